@@ -1,0 +1,26 @@
+"""See, explain and classify stars, galaxies and quasars in color space."""
+
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any
+
+__version__ = version("sharc-viz")
+
+# Names load on first use, so that a command pays only for the libraries that it needs.
+_HOMES = {
+    "Catalog": "catalog.catalog",
+    "read_catalog": "catalog.catalog",
+    "simulated_catalog": "catalog.simulated",
+    "sharpen": "projection.sharpening",
+    "Sharpener": "projection.sharpening",
+    "LandmarkMDS": "projection.landmark_mds",
+    "projection_quality": "projection.quality",
+    "SharcError": "errors",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sharc_viz' has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)

@@ -1,0 +1,1 @@
+"""Catalogs: files in and out, what their columns mean, and colors."""

@@ -1,0 +1,43 @@
+"""A value for each row of a catalog. Plots, tables and exports take any column, wherever it came from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+NO_CATEGORY = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Floats with NaN for missing or, given `categories`, indices into them with -1 for missing."""
+
+    name: str
+    values: np.ndarray
+    label: str = ""
+    unit: str = ""
+    categories: tuple[str, ...] | None = None
+    colormap: str = "viridis"
+    log: bool = False
+    flipped: bool = False  # axes run backwards, as for magnitudes and temperatures
+
+    @property
+    def title(self) -> str:
+        """What an axis or a color bar says."""
+        label = self.label or self.name
+        return f"{label} ({self.unit})" if self.unit else label
+
+    @property
+    def known(self) -> np.ndarray:
+        """The mask of rows that have a value."""
+        return np.isfinite(self.values) if self.categories is None else self.values != NO_CATEGORY
+
+    def to_arrow(self, rows: np.ndarray | slice = slice(None)) -> tuple[pa.Field, pa.Array]:
+        """The field and the values of `rows`, as a file holds them: text for categories, nulls for missing."""
+        values = self.values[rows]
+        if self.categories is None:
+            array = pa.array(values, from_pandas=True)
+        else:
+            array = pa.array(self.categories, pa.string()).take(pa.array(values, mask=values == NO_CATEGORY))
+        metadata = {key: text for key, text in [("unit", self.unit), ("description", self.label)] if text}
+        return pa.field(self.name, array.type, metadata=metadata), array

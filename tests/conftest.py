@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real catalogs, which the project does not ship."""
+    folder = os.environ.get("SHARC_VIZ_TEST_DATA")
+    if not folder:
+        pytest.skip("SHARC_VIZ_TEST_DATA does not point at the real catalogs")
+    return Path(folder).resolve()
