@@ -12,8 +12,8 @@ _HOMES = {
     "read_catalog": "catalog.catalog",
     "simulated_catalog": "catalog.simulated",
     "sharpen": "projection.sharpening",
-    "Sharpener": "projection.sharpening",
-    "LandmarkMDS": "projection.landmark_mds",
+    "Sharpener": "projection.estimators",
+    "LandmarkMDS": "projection.estimators",
     "projection_quality": "projection.quality",
     "SharcError": "errors",
 }

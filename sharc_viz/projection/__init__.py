@@ -1,0 +1,1 @@
+"""From colors to a map: neighbor search, sharpening, projections and their quality."""
