@@ -99,7 +99,9 @@ def _parse(content: bytes, offset: int, delimiter: str, width: int, first_line: 
             pa.BufferReader(body),
             # One thread meets the first ragged row first, and never calls back into Python from another.
             csv.ReadOptions(column_names=schema.names, block_size=BLOCK_BYTES, use_threads=False),
-            csv.ParseOptions(delimiter, newlines_in_values=has_quotes, invalid_row_handler=on_ragged),
+            csv.ParseOptions(
+                delimiter=delimiter, newlines_in_values=has_quotes, invalid_row_handler=on_ragged
+            ),
             csv.ConvertOptions(column_types=schema, check_utf8=False),
         )
     except pa.ArrowInvalid as error:
