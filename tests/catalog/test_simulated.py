@@ -4,7 +4,7 @@ from scipy.stats import spearmanr
 from sklearn.decomposition import PCA
 from sklearn.neighbors import KNeighborsClassifier
 
-from sharc_viz.catalog.simulated import MIN_ROWS, simulate, simulated_catalog
+from sharc_viz.catalog.simulated import MIN_ROWS, _simulate, simulate, simulated_catalog
 from sharc_viz.catalog.simulated.photometry import luminosity_distance_pc
 from sharc_viz.errors import SharcError
 
@@ -63,9 +63,12 @@ def test_it_says_that_it_is_simulated(rows):
 
 
 def test_the_seed_decides_every_value():
-    uncached = simulate.__wrapped__
-    assert uncached(500, seed=1) == uncached(500, seed=1)
-    assert uncached(500, seed=1).table["rmag"] != uncached(500, seed=2).table["rmag"]
+    assert simulate(500, seed=1) == _simulate.__wrapped__(500, seed=1)
+    assert simulate(500, seed=1).table["rmag"] != simulate(500, seed=2).table["rmag"]
+
+
+def test_it_is_drawn_once_however_it_is_asked_for():
+    assert simulate() is simulate(48_686, seed=0)
 
 
 @pytest.mark.parametrize("n_rows", [MIN_ROWS, 48_686])
@@ -82,7 +85,12 @@ def test_too_few_rows_are_refused():
 
 
 def test_it_reads_as_a_catalog():
-    assert simulated_catalog(500).table.num_rows == 500
+    catalog = simulated_catalog(500)
+    assert len(catalog) == 500
+    assert catalog.simulated
+    roles = catalog.roles
+    assert (roles.id, roles.ra, roles.dec) == ("id", "RAdeg", "DEdeg")
+    assert (roles.label, roles.redshift) == ("Hclass", "z")
 
 
 def test_one_field_lies_across_ra_zero(rows):

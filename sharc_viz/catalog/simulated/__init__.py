@@ -52,11 +52,15 @@ def simulated_catalog(n_rows: int = CPZ_ROWS, seed: int = 0) -> Catalog:
     return read_catalog(simulate(n_rows, seed).table)
 
 
-@lru_cache(maxsize=4)
 def simulate(n_rows: int = CPZ_ROWS, seed: int = 0) -> Simulation:
     """Draw stars, galaxies and quasars, and observe them. The same seed gives the same rows."""
     if n_rows < MIN_ROWS:
         raise SharcError(f"A simulated catalog needs at least {MIN_ROWS} rows, not {n_rows}.")
+    return _simulate(n_rows, seed)
+
+
+@lru_cache(maxsize=4)  # behind `simulate`, so that default, named and positional arguments share an entry
+def _simulate(n_rows: int, seed: int) -> Simulation:
     rng = np.random.default_rng(seed)
     n_stars, n_quasars = (round(n_rows * count / CPZ_ROWS) for count in (CPZ_STARS, CPZ_QUASARS))
     n_galaxies = n_rows - n_stars - n_quasars

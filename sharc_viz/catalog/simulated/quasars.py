@@ -22,7 +22,7 @@ BROAD_LINES = {
     "Hβ and [O III]": (0.492, 0.45),
     "Hα": (0.6563, 1.3),
 }
-HOST_DOMINATED_SHARE = 0.21
+HOST_DOMINATED_SHARE = 0.25
 
 
 def draw_quasars(rng: np.random.Generator, n_rows: int) -> Sources:

@@ -69,10 +69,11 @@ def _measure(
 ) -> Measurements:
     """Asinh magnitudes, as SDSS gives them: AB for a detection, and still finite for a dropout."""
     calibration_mag = CALIBRATION_MAG[: len(labels)]
-    noise = np.hypot(sky_noise, fluxes * calibration_mag / MAG_PER_E_FOLD)
+    noise = np.sqrt(sky_noise**2 + (fluxes * calibration_mag / MAG_PER_E_FOLD) ** 2)
     measured = fluxes + noise * rng.standard_normal(fluxes.shape)
-    mag = -MAG_PER_E_FOLD * (np.arcsinh(measured / (2 * sky_noise)) + np.log(sky_noise))
-    error = MAG_PER_E_FOLD * noise / np.hypot(measured, 2 * sky_noise)
+    softened = np.sqrt(measured**2 + (2 * sky_noise) ** 2)
+    mag = -2.5 * np.log10((measured + softened) / 2)
+    error = MAG_PER_E_FOLD * noise / softened
     columns = {}
     for band, label in enumerate(labels):
         columns[f"{label}mag"], columns[f"e_{label}mag"] = mag[:, band], error[:, band]
