@@ -1,7 +1,7 @@
 """The options of every command that reads a catalog."""
 
 import argparse
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sharc_viz.catalog.catalog import Catalog
@@ -29,8 +29,12 @@ def add_catalog_options(parser: argparse.ArgumentParser, optional: bool = False)
     group.add_argument("--label-by-file", action="store_true", help="label each row with its file's name")
 
 
+def catalog_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords for `read_catalog`."""
+    return {name: getattr(args, name) for name in (*ROLE_HELP, "bands", "table", "label_by_file")}
+
+
 def catalog_from(args: argparse.Namespace) -> "Catalog":
     from sharc_viz.catalog.catalog import read_catalog
 
-    options = {name: getattr(args, name) for name in (*ROLE_HELP, "bands", "table", "label_by_file")}
-    return read_catalog(args.catalog, **options)
+    return read_catalog(args.catalog, **catalog_options(args))
