@@ -6,7 +6,7 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .stored import blanks_as_nulls
+from .stored import blanks_as_nulls, words_as_nulls
 
 # Among numbers these mean missing; in a column of text they may be meant.
 NO_NUMBER = pa.array(
@@ -21,11 +21,14 @@ ROWS_PER_WRITE = 16_384
 
 
 def typed(name: str, cells: pa.ChunkedArray, delimiter: str) -> tuple[pa.ChunkedArray, str]:
-    """The cells as integers, floats or booleans if all of them are, else as text; and a note if one is due."""
+    """The cells as integers, floats or booleans if all of them are, else as text; and a note or ""."""
+    # Most columns of a catalog are clean decimals, which need one pass.
+    if _all_match(cells[:PROBE_ROWS], r"^-?\d+\.\d+$") and (floats := _cast(cells, pa.float64())) is not None:
+        return floats, ""
     text = blanks_as_nulls(cells)
     if text.null_count == len(text):
         return text.cast(pa.float64()), ""
-    candidates = blanks_as_nulls(text, NO_NUMBER)
+    candidates = words_as_nulls(text, NO_NUMBER)
     probe = candidates.drop_null()[:PROBE_ROWS]  # spares most columns most of the passes
     if _all_match(probe, "^(?i:true|false)$") and _all_match(candidates, "^(?i:true|false)$"):
         return candidates.cast(pa.bool_()), ""

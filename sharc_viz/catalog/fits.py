@@ -196,7 +196,7 @@ def _absent_value(values: pa.ChunkedArray, dtype: np.dtype) -> int | None:
 
 
 def _escape(text: str) -> str:
-    # Besides what is not ASCII: what a long card could lose at a break or at its end.
+    # Besides what is not ASCII: what a card could lose at a break, at its end or as a seeming comment.
     fragile = r"|['&]" if len(text) > MAX_NAME_LENGTH // 2 else ""
-    pattern = rf"[^ -~]|%(?=[0-9A-Fa-f]{{2}})|[ &]\Z{fragile}"
+    pattern = rf"[^ -~]|%(?=[0-9A-Fa-f]{{2}})|[ &]\Z|'(?= */){fragile}"
     return re.sub(pattern, lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), text)

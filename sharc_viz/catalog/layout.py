@@ -4,7 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from .cells import NUMBER
@@ -53,8 +55,6 @@ def astropy_format(content: bytes) -> str | None:
         return "cds"
     if re.match(rb"(\\.*\n|[ ]*\n)*(\|.*\|[ ]*\n){1,4}([^|]*\n|[^|]*\Z)", head) and not _is_piped(head):
         return "ipac"
-    if re.match(rb"# +1 +[A-Z]\w*.*\n# +\d+ +[A-Z]", head):
-        return "sextractor"
     return None
 
 
@@ -86,24 +86,25 @@ def find_layout(content: bytes) -> Layout | None:
     comments, lines = _head(content)
     if not lines:
         return None
+    if sextractor := _sextractor_layout(comments, lines[0]):
+        return sextractor
     delimiter = _delimiter(lines)
     rows = [split(line.text, delimiter) for line in lines]
     width = _usual_width(rows)[0]
     header = _header_index(rows, width)
     first_full = next(i for i, row in enumerate(rows) if len(row) == width)
 
-    if header is None or _is_data(rows[first_full]) or not any(map(_has_number, rows)):
-        # A commented line of names counts only if no plain one competes with it.
-        for comment in reversed(comments if header is None or delimiter == WHITESPACE else []):
+    if header is None:
+        if first_full > 0:
+            above = first_full - 1
+            raise Unreadable(
+                f"its rows have {width} values, but the line above them has {len(rows[above])}: "
+                f"{lines[above].text[:60]!r}. Give each column one name."
+            )
+        for comment in reversed(comments):
             names = split(comment.text.lstrip("# "), delimiter)
             if len(names) == width and not _is_data(names) and not _is_rule(names):
                 return Layout(delimiter, names, lines[0].offset, [])
-    if header is None:
-        if first_full > 0:
-            raise Unreadable(
-                f"its rows have {width} values, but the line above them, {lines[first_full - 1].text[:60]!r}, "
-                f"has {len(rows[first_full - 1])}. Give each column one name."
-            )
         note = "No line names the columns, so they are called col1, col2 and so on."
         return Layout(delimiter, [""] * width, lines[0].offset, [], (note,))
 
@@ -143,11 +144,29 @@ def _head(content: bytes) -> tuple[list[_Line], list[_Line]]:
     return comments, lines
 
 
+def _sextractor_layout(comments: list[_Line], first_row: _Line) -> Layout | None:
+    """Comments such as `# 3 MAG_APER Aperture magnitude [mag]`. A gap in their numbers marks a vector."""
+    pattern = r"# +(\d+) +([A-Za-z]\w*)(?:\s.*?)?(?:\[([^][]*)\])?\s*"
+    columns = [match for comment in comments if (match := re.fullmatch(pattern, comment.text))]
+    cells = split(first_row.text, WHITESPACE)
+    starts = [int(column[1]) for column in columns] + [len(cells) + 1]
+    if len(columns) < 2 or starts[0] != 1 or starts != sorted(set(starts)) or not _has_number(cells):
+        return None
+    names, units = [], []
+    for column, (start, stop) in zip(columns, pairwise(starts), strict=True):
+        length = stop - start
+        names += [f"{column[2]}_{n + 1}" for n in range(length)] if length > 1 else [column[2]]
+        units += [column[3] or ""] * length
+    return Layout(WHITESPACE, names, first_row.offset, units)
+
+
 def _delimiter(lines: list[_Line]) -> str:
     """The one that cuts the most lines into the same number of cells."""
 
+    unquoted = [re.sub(r'"[^"]*"', "text", line.text) for line in lines]
+
     def agreement(delimiter: str) -> int:
-        width, count = _usual_width([split(line.text, delimiter) for line in lines])
+        width, count = _usual_width([split(text, delimiter) for text in unquoted])
         return count if width > 1 else 0
 
     best = max(DELIMITERS, key=agreement)
@@ -164,7 +183,10 @@ def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
 
 def _header_index(rows: list[list[str]], width: int) -> int | None:
     """Of the lines above the first numbers, the one with the most names: titles and units have fewer."""
-    first_data = next((i for i, row in enumerate(rows) if len(row) == width and _is_data(row)), len(rows))
+    first_data = next(
+        (i for i, row in enumerate(rows) if len(row) == width and _is_data(row, rows[i + 1 : i + 2])),
+        len(rows),
+    )
     # Rows that end in a delimiter have one cell more than their header.
     widths = (width, width - 1) if all(not row[-1] for row in rows if len(row) == width) else (width,)
     candidates = [i for i in range(first_data) if len(rows[i]) in widths and not _is_rule(rows[i])]
@@ -174,15 +196,18 @@ def _header_index(rows: list[list[str]], width: int) -> int | None:
     return next(i for i in candidates if n_names[i] >= max(n_names.values()) * 0.6)
 
 
+def _numbers(row: list[str]) -> list[bool]:
+    return [bool(re.match(rf"{NUMBER}|[+-]?\d+[: ]\d+[: ]\d", cell)) for cell in row]
+
+
 def _has_number(row: list[str]) -> bool:
-    return any(re.match(NUMBER, cell) for cell in row)
+    return any(_numbers(row))
 
 
-def _is_data(row: list[str]) -> bool:
-    """A header may name a band 3.6, but most of its cells start with a letter."""
-    filled = [cell for cell in row if cell]
-    n_numbers = sum(bool(re.match(rf"{NUMBER}|[+-]?\d+[: ]\d+[: ]\d", cell)) for cell in filled)
-    return n_numbers > 0 and n_numbers * 2 >= len(filled) > (len(row) > 2)
+def _is_data(row: list[str], following: Sequence[list[str]] = ()) -> bool:
+    """A header may name a band 3.6 and a title may hold a year, but the rows have numbers elsewhere too."""
+    numbers = _numbers(row)
+    return sum(numbers) * 2 > len(row) or (any(numbers) and numbers in map(_numbers, following))
 
 
 def _is_rule(row: list[str]) -> bool:

@@ -29,7 +29,7 @@ def from_astropy(table: "Table", name: str = "") -> Stored:
         info = column.info
         if hasattr(column, "spherical"):  # a SkyCoord
             parts = {f"{title}_{axis}": getattr(column.icrs, axis).deg for axis in ("ra", "dec")}
-            metadata = {"unit": "deg"}
+            metadata: dict[str, object] = {"unit": "deg"}
         else:
             values = column if isinstance(column, np.ndarray) else np.asarray(column.value)
             parts = {title: values}

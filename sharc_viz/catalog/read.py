@@ -90,13 +90,9 @@ def _open_file(path: Path, choice: str | int | None) -> SourceTable:
 def _choose(tables: list[Stored], names: list[str], choice: str | int | None) -> int:
     if choice is None:
         return max(range(len(tables)), key=lambda i: (tables[i].n_rows, len(tables[i].schema)))
-    numbers = [str(n) for n in range(1, len(names) + 1)]
-    for options, wanted in [
-        (names, choice),
-        ([name.lower() for name in names] + numbers, str(choice).lower()),
-    ]:
-        if wanted in options:
-            return options.index(wanted) % len(names)  # type: ignore[arg-type]
+    spellings = {str(i + 1): i for i in range(len(names))} | {name.lower(): i for i, name in enumerate(names)}
+    if str(choice).lower() in spellings:
+        return names.index(choice) if choice in names else spellings[str(choice).lower()]
     raise Unreadable(f"it has no table {choice!r}. Choose from {listed(names)}, or by number from 1.")
 
 

@@ -78,7 +78,7 @@ def _common_header(parts: Sequence[SourceTable]) -> dict[str, str]:
 
 
 def _match_names(parts: Sequence[SourceTable]) -> dict[str, dict[SourceTable, str]]:
-    """For each column, its name in each part. Case counts only where it tells columns apart, as in b and B."""
+    """For each column, its name in each part. Case counts only where it tells two apart, as in b and B."""
     counts = [Counter(map(str.lower, part.schema.names)) for part in parts]
     ambiguous = {name for count in counts for name in count if count[name] > 1}
     first_spelling: dict[str, str] = {}

@@ -190,8 +190,12 @@ def _plain(values: pa.ChunkedArray, element: int | None, type: pa.DataType) -> p
     return values
 
 
-def blanks_as_nulls(text: pa.ChunkedArray, words: pa.Array = NULL_WORDS) -> pa.ChunkedArray:
-    """Text without its padding, and null where it is one of `words`."""
-    text = pc.utf8_trim_whitespace(text)
+def blanks_as_nulls(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Text without its padding, and null where it says that there is no value."""
+    return words_as_nulls(pc.utf8_trim_whitespace(text), NULL_WORDS)
+
+
+def words_as_nulls(text: pa.ChunkedArray, words: pa.Array) -> pa.ChunkedArray:
+    """Null where the text is one of `words`."""
     is_blank = pc.is_in(text, words)
     return pc.if_else(is_blank, None, text) if pc.any(is_blank).as_py() else text

@@ -17,7 +17,16 @@ from pyarrow import csv
 from .cells import NO_NUMBER, disarm_formulas, restore_formulas, typed, write_rows
 from .layout import WHITESPACE, astropy_format, find_layout, sections, split, vizier_columns
 from .objects import from_astropy
-from .stored import Stored, blanks_as_nulls, check_width, described, field_text, from_objects, in_memory
+from .stored import (
+    Stored,
+    blanks_as_nulls,
+    check_width,
+    described,
+    field_text,
+    from_objects,
+    in_memory,
+    words_as_nulls,
+)
 from .table import Unreadable
 
 BLOCK_BYTES = 1 << 23
@@ -108,12 +117,7 @@ def _parse(content: bytes, offset: int, delimiter: str, width: int, first_line: 
         if not ragged:
             raise
         text = ragged[0].text.partition("\n")[0]
-        start = re.search(b"^%s$" % re.escape(text.encode()), body, re.MULTILINE)
-        line = (
-            first_line
-            + content.count(b"\n", 0, offset)
-            + bytes(body[: start.start() if start else 0]).count(b"\n")
-        )
+        line = first_line + content.count(b"\n", 0, offset) + bytes(body).split(b"\n").index(text.encode())
         raise Unreadable(
             f"line {line:,} has {ragged[0].actual_columns} values where the others have {width}: {text[:60]!r}. "
             "Mend or remove that line."
@@ -213,14 +217,14 @@ def _as_declared(text: pa.ChunkedArray, column: dict[str, Any]) -> pa.Array | pa
         return from_objects(vectors)
     datatype = re.sub("float(16|128)", "float64", column["datatype"])
     if re.fullmatch(ECSV_NUMBERS, datatype):
-        return pc.utf8_ltrim(blanks_as_nulls(text, NO_NUMBER), "+").cast(datatype)
+        return pc.utf8_ltrim(words_as_nulls(text, NO_NUMBER), "+").cast(datatype)
     return text
 
 
 def write_csv(table: pa.Table, path: Path, header: Mapping[str, str]) -> None:
     """Names and rows only: comment lines would break the plain CSV readers of other programs."""
     with path.open("wb") as file:
-        _write_delimited(file, table, lambda text: _quoted(disarm_formulas(text)))
+        _write_delimited(file, table, disarm_formulas)
 
 
 def write_ecsv(table: pa.Table, path: Path, header: Mapping[str, str]) -> None:
@@ -234,7 +238,7 @@ def write_ecsv(table: pa.Table, path: Path, header: Mapping[str, str]) -> None:
     lines += ["meta:", *(f"  {_yaml(key)}: {_yaml(text)}" for key, text in header.items())] if header else []
     with path.open("wb") as file:
         file.write("".join(f"# {line}\n" for line in lines).encode())
-        _write_delimited(file, table, _quoted)
+        _write_delimited(file, table, lambda text: text)
 
 
 def _yaml(value: object) -> str:
@@ -243,12 +247,19 @@ def _yaml(value: object) -> str:
     return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def _write_delimited(file: BinaryIO, table: pa.Table, escape: Callable[[pa.Array], pa.Array]) -> None:
+def _write_delimited(file: BinaryIO, table: pa.Table, disarm: Callable[[pa.Array], pa.Array]) -> None:
+    # A lone column has no commas to show that spaces do not delimit, and its nulls would be blank lines.
+    is_lone = table.num_columns == 1
+
+    def escape(text: pa.Array) -> pa.Array:
+        return _quoted(disarm(text), always=is_lone)
+
     file.write(f"{','.join(escape(pa.array(table.column_names)).to_pylist())}\n".encode())
-    # In a single column, a bare null would be a blank line, which readers skip.
-    write_rows(file, table, escape, "", ",", "\n", null='""' if table.num_columns == 1 else "")
+    write_rows(file, table, escape, "", ",", "\n", null='""' if is_lone else "")
 
 
-def _quoted(text: pa.Array) -> pa.Array:
+def _quoted(text: pa.Array, always: bool) -> pa.Array:
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(text, r"""^#|[,;|"\t\r\n]"""), quoted, text)
+    return (
+        quoted if always else pc.if_else(pc.match_substring_regex(text, r"""^#|[,;|"\t\r\n]"""), quoted, text)
+    )

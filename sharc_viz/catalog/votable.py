@@ -78,7 +78,7 @@ def write_votable(table: pa.Table, path: Path, header: Mapping[str, str]) -> Non
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<VOTABLE version="1.4" xmlns="http://www.ivoa.net/xml/VOTable/v1.3">',
         f'<RESOURCE type="results">\n<TABLE nrows="{table.num_rows}">',
-        *(_field(n, field, table.column(n)) for n, field in enumerate(table.schema)),
+        *(_field(field, table[field.name]) for field in table.schema),
         "<DATA><TABLEDATA>\n",
     ]
     closing = [
@@ -95,11 +95,10 @@ def write_votable(table: pa.Table, path: Path, header: Mapping[str, str]) -> Non
         file.write(re.sub(NOT_IN_XML, "\ufffd", "\n".join(closing)).encode())
 
 
-def _field(position: int, field: pa.Field, values: pa.ChunkedArray) -> str:
+def _field(field: pa.Field, values: pa.ChunkedArray) -> str:
     type = str(field.type)
     is_unicode = type == "string" and pc.all(pc.string_is_ascii(values)).as_py() is False
     attributes = _attributes(
-        ID=f"col{position + 1}",
         name=field.name,
         datatype=DATATYPES.get(type, "unicodeChar" if is_unicode else "char"),
         arraysize="" if type in DATATYPES else "*",
