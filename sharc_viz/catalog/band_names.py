@@ -31,10 +31,12 @@ FILLER = _words("phot mean wavg stack ab vega band mw sof mof obs app apparent b
 KINDS = {
     "psf": "psf", "pmag": "psf", "pstotal": "pstotal", "model": "model", "cmodel": "cmodel", "cm": "cmodel",
     "bdf": "bdf", "petro": "petro", "kron": "kron", "kmag": "kron", "auto": "auto", "iso": "iso",
+    "isocor": "isocor", "win": "win", "psfcor": "psfcor", "hybrid": "hybrid", "spheroid": "spheroid",
     "gaap": "gaap", "fiber": "fiber", "fibre": "fiber", "dev": "dev", "exp": "exp", "sersic": "sersic",
     "ap": "aperture", "aper": "aperture", "aperture": "aperture", "stdap": "aperture",
 }
 # fmt: on
+UNMISTAKABLE = (MAGNITUDE | FLUX) - {"m", "f"}
 KNOWN = MAGNITUDE | FLUX | ERROR | EXTINCTION | DEREDDENED | SURVEYS | FILLER | set(KINDS)
 # Words that turn a magnitude's name into that of something else: `MAG_LIM_u`, `gMeanPSFMagStd`, `o_gmag`.
 NOT_PHOTOMETRY = re.compile(
@@ -42,6 +44,8 @@ NOT_PHOTOMETRY = re.compile(
     r"|.*(snr|s2n|depth|qual|count|weight|rad|resid|diff|excess|offset|area|mask|sky|blob|color|colour).*"
 )
 ONLY_FIRST = _words("a d e f")  # `Ar` is an extinction and `ra` is not
+AFTER_FILTER = _words("kmag pmag")  # VizieR's `gKmag` is a Kron magnitude and `Kmag` is not
+MAX_PIECE_LENGTH = 24  # the ways to cut a name grow exponentially with it
 NUMBER = re.compile(r"\d+(p\d+)?")
 
 # The filters of per-band vector columns, by their length, and the stems that are known to be such vectors.
@@ -62,6 +66,12 @@ class BandName:
     filter: str
     spelling: str  # of the filter, in the column's own case
     words: tuple[str, ...]  # the others, in lower case
+    place: int  # of the filter among them
+
+    @property
+    def template(self) -> tuple[tuple[str, ...], int]:
+        """What `psfMag_g` and `psfMag_r` have in common."""
+        return self.words, self.place
 
     def has(self, words: frozenset[str] | set[str]) -> bool:
         return not words.isdisjoint(self.words)
@@ -94,56 +104,67 @@ class BandName:
         extras = [word for word in self.words if word not in KNOWN]
         if not kinds and extras == ["3"]:  # CPz's 3″ magnitudes
             return "aperture"
+        if self.dereddened and "0" in extras:
+            extras.remove("0")
         return " ".join(dict.fromkeys(kinds + extras))
 
 
-def _cuts(piece: str, first: bool, glued: bool = False) -> Iterator[tuple[str, ...]]:
+def _cuts(piece: str, first: bool, previous: str = "") -> Iterator[tuple[str, ...]]:
     """Every way to spell `piece` with known words, numbers and filters, longest words first."""
     if not piece:
         yield ()
     for end in range(len(piece), 0, -1):
         word, rest = piece[:end], piece[end:]
-        if (word in ONLY_FIRST and not first) or (word in ("kmag", "pmag") and not glued):
+        if (word in ONLY_FIRST and not first) or (word in AFTER_FILTER and previous not in list("ugrizy")):
             continue
-        if word[-1].isdigit() and rest[:1].isdigit():
+        if (word[-1].isdigit() and rest[:1].isdigit()) or (word in ("rc", "ic") and rest.startswith("model")):
             continue
         if word in KNOWN or canonical_filter(word) or NUMBER.fullmatch(word):
-            for others in _cuts(rest, first=word == "e", glued=True):
+            for others in _cuts(rest, first=word == "e", previous=word):
                 yield (word, *others)
 
 
 def _cut(piece: str, first: bool) -> list[str]:
-    """The words of a run of letters and digits. What cannot be cut stays as one unknown word."""
-    lower = piece.lower()
-    if len(lower) <= 32:
-        for cut in _cuts(lower, first):
+    """The words of a run of letters and digits. What cannot be cut stays as an unknown word."""
+    if len(piece) <= MAX_PIECE_LENGTH and not piece.lower().startswith("mu"):  # μ, not m and u
+        for cut in _cuts(piece.lower(), first):
             if sum(canonical_filter(word) is not None for word in cut) <= 1:
                 return list(cut)
-    return [lower]
+    humps = re.split(r"(?<=[a-z])(?=[A-Z])", piece)
+    return [piece.lower()] if len(humps) == 1 else [word for hump in humps for word in _cut(hump, False)]
+
+
+def _is_photometry(name: BandName) -> bool:
+    says_so = name.has(UNMISTAKABLE)
+    if "f" in name.words and name.has(MAGNITUDE):  # VizieR's flag on a magnitude
+        return False
+    if name.words[-1:] in (("a",), ("d",), ("e",), ("f",)) and name.place < len(name.words):
+        return says_so  # `gmag_e` is an error and `r_e` a radius
+    if name.words and all(NUMBER.fullmatch(word) and len(word) > 1 for word in name.words):  # `R50`
+        return False
+    unknown = [word for word in name.words if word not in KNOWN and not NUMBER.fullmatch(word)]
+    return not unknown or (says_so and not any(NOT_PHOTOMETRY.fullmatch(word) for word in unknown))
 
 
 @lru_cache(maxsize=8192)
 def _parse(column: str) -> BandName | None:
-    name = re.sub(r"(?<=\d)\.(?=\d)", "p", column)
-    name = re.sub(r"(?<=[ugriz])Pmag", "petromag", name)  # VizieR's SDSS tables: `gpmag` PSF, `gPmag` Petro
+    text = re.sub(r"(?<=\d)\.(?=\d)", "p", column)
+    text = re.sub(r"(?<=[ugriz])Pmag", "petromag", text)  # VizieR's SDSS tables: `gpmag` PSF, `gPmag` Petro
     words: list[str] = []
-    filters = []
-    for piece in re.findall(r"[^\W_]+", name):
+    filters: list[tuple[str, str, int]] = []
+    for piece in re.findall(r"[^\W_]+", text):
         start = 0
         for word in _cut(piece, first=not filters and words in ([], ["e"])):
-            if canonical_filter(word):
-                filters.append(piece[start : start + len(word)])
+            if canonical := canonical_filter(word):
+                filters.append((canonical, piece[start : start + len(word)], len(words)))
             else:
                 words.append(word)
             start += len(word)
-    unknown = [word for word in words if word not in KNOWN and not NUMBER.fullmatch(word)]
-    if len(filters) != 1 or any(NOT_PHOTOMETRY.fullmatch(word) for word in unknown):
+    if len(filters) != 1:
         return None
-    parsed = BandName(canonical_filter(filters[0].lower()) or "", filters[0], tuple(words))
-    is_vizier_flag = "f" in words and parsed.has(MAGNITUDE)
-    if is_vizier_flag or (unknown and not parsed.has((MAGNITUDE | FLUX) - {"m", "f"})):
-        return None
-    return parsed
+    canonical, spelling, place = filters[0]
+    name = BandName(canonical, spelling, tuple(words), place)
+    return name if _is_photometry(name) else None
 
 
 def _vector_elements(columns: Sequence[str]) -> dict[str, str]:
@@ -162,7 +183,7 @@ def _vector_elements(columns: Sequence[str]) -> dict[str, str]:
 
 
 def _filter_in_context(name: BandName, siblings: set[str]) -> str:
-    """Tells Gaia's G from g, and Johnson's U, R and I from u, r and i, by the columns named in the same way."""
+    """Tells Gaia's G from g, and Johnson's U, R and I from u, r and i, by the columns named alike."""
     folded = {spelling.lower() for spelling in siblings}
     if name.filter == "g":
         says_gaia = "gaia" in name.words or {"phot", "mean"} <= set(name.words)
@@ -179,11 +200,19 @@ def _filter_in_context(name: BandName, siblings: set[str]) -> str:
 def parse_band_names(columns: Sequence[str]) -> dict[str, BandName]:
     """The columns that are named like a magnitude, a flux, their error or an extinction."""
     renamed = _vector_elements(columns)
+    if {"gpmag", "ipmag"} & {column.lower() for column in columns}:  # then `rpmag` is not Gaia's RP
+        renamed |= {column: column.replace("rpmag", "rpsfmag") for column in columns if "rpmag" in column}
     names = {column: name for column in columns if (name := _parse(renamed.get(column, column)))}
     siblings = defaultdict(set)
     for name in names.values():
-        siblings[name.words].add(name.spelling)
+        siblings[name.template].add(name.spelling)
+
+    def is_redshift_error(name: BandName) -> bool:
+        is_lone = len(siblings[name.template]) == 1
+        return name.filter == "z" and name.is_error and is_lone and not name.has(UNMISTAKABLE)
+
     return {
-        column: replace(name, filter=_filter_in_context(name, siblings[name.words]))
+        column: replace(name, filter=_filter_in_context(name, siblings[name.template]))
         for column, name in names.items()
+        if not is_redshift_error(name)
     }

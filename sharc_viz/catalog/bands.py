@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from .band_names import FLUX, KNOWN, MAGNITUDE, BandName, parse_band_names
+from .band_names import KNOWN, MAGNITUDE, UNMISTAKABLE, BandName, parse_band_names
 from .filters import GAIA_FILTERS, regime, wavelength_um
 from .values import Sample, is_numeric, is_sentinel, is_text, metadata, numbers, squeezed, without_sentinels
 
@@ -112,7 +112,7 @@ def _unit_zero_point(unit: str) -> float | None:
 
 
 def _zero_point(column: str, name: BandName, unit: str) -> float | None:
-    """None for magnitudes. A wrong guess shifts all of a survey's bands alike, and leaves its colors right."""
+    """None for magnitudes. A wrong guess shifts a survey's bands alike, and leaves its colors right."""
     for text in (unit, *name.words):
         if (stated := _unit_zero_point(text)) is not None and not name.has(MAGNITUDE):
             return stated
@@ -124,29 +124,31 @@ def _zero_point(column: str, name: BandName, unit: str) -> float | None:
     return AB_ZERO_POINTS["njy" if is_rubin else "nmgy"]
 
 
-def _holds_magnitudes(sample: Sample, column: str, says_so: bool) -> bool:
-    """Keeps out the redshift `z`, the latitude `b`, the pixel `y` and absolute magnitudes."""
+def _holds_magnitudes(sample: Sample, column: str, min_median: float) -> bool:
+    """Keeps out the redshift `z`, the pixel `y`, the velocity `v` and absolute magnitudes."""
     values = sample.known_numbers(column)
     values = values[values != 0]
-    if not values.size:
-        return says_so and not is_text(sample.fields[column].type)
-    low, median, high = np.percentile(values, [10, 50, 90])
-    if says_so:
-        return bool(1 < median < 40)
-    unit = metadata(sample.fields[column], "unit")
-    return (not unit or "mag" in unit.lower()) and bool(low > 2 and 7 < median < 32 and high < 40)
+    unit = metadata(sample.fields[column], "unit").lower()
+    if not values.size or (unit.strip("-") and not re.search("mag|ab|vega", unit)):
+        return False
+    low, median, high = np.percentile(values, [10, 50, 80])
+    return bool(low > -2 and min_median < median < 35 and high < 40)
 
 
 def _holds_photometry(sample: Sample, column: str, name: BandName, is_flux: bool) -> bool:
+    """The less a name says, the more its values have to."""
     field = sample.fields[column]
-    if pa.types.is_integer(field.type) and not name.has((MAGNITUDE | FLUX) - {"m", "f"}):
+    says_so = name.has(UNMISTAKABLE) or "mag" in metadata(field, "unit").lower()
+    is_latitude = column in ("b", "B") and {"b": "l", "B": "L"}[column] in sample.fields
+    if is_latitude or (pa.types.is_integer(field.type) and not name.has(UNMISTAKABLE)):
         return False
+    if not sample.known_numbers(column).size:
+        return says_so and (not is_text(field.type) or sample[column].null_count == len(sample[column]))
     if is_flux:
-        return sample.known_numbers(column).size > 0
-    if column.lower() == "b" and sample.named(["l"]):
-        return column == "B" and "l" in sample.fields
-    says_so = name.has(MAGNITUDE - {"m"}) or "mag" in metadata(field, "unit").lower()
-    return _holds_magnitudes(sample, column, says_so)
+        return True
+    if says_so:
+        return _holds_magnitudes(sample, column, min_median=1)
+    return _holds_magnitudes(sample, column, min_median=9 if name.filter == "z" else 4)
 
 
 def _error_of(name: BandName, names: dict[str, BandName]) -> str | None:
@@ -170,7 +172,7 @@ def _extinctions(sample: Sample, names: dict[str, BandName]) -> dict[str, str]:
             values = _extinction_mag(column, "transmission" in name.words, sample.__getitem__)
             if values.size and np.mean(values < 10) >= 0.5 and not pa.types.is_integer(sample[column].type):
                 found.setdefault(name.filter, column)
-    return found
+    return found if len(found) > 1 else {}  # correcting one band alone would redden its colors
 
 
 def _unnamed_bands(sample: Sample, taken: Iterable[str]) -> dict[str, Band]:
@@ -184,7 +186,7 @@ def _unnamed_bands(sample: Sample, taken: Iterable[str]) -> dict[str, Band]:
         is_float = pa.types.is_floating(sample.fields[column].type)
         if column in taken or is_flavor or is_other or not is_float:
             continue
-        if _holds_magnitudes(sample, column, says_so=False):
+        if _holds_magnitudes(sample, column, min_median=4):
             error = next((e for e in (f"e_{column}", f"{column}_err") if e in sample.fields), None)
             found[column] = Band(column, column, error=error)
     return found
@@ -248,7 +250,7 @@ def one_per_filter(bands: Iterable[Band]) -> list[Band]:
             -n_filters[flavor(band)],
             not band.dereddened,
             KIND_ORDER.index(kind) if kind in KIND_ORDER else len(KIND_ORDER),
-            bool(details),
+            len(details),
             band.zero_point is not None,
             list(n_filters).index(flavor(band)),
             "mpro" not in band.column.lower(),  # beside it, WISE's `w1mag` is an aperture magnitude

@@ -19,6 +19,7 @@ from .labels import read_labels
 from .positions import read_positions
 from .read import open_table
 from .roles import COLUMN_ROLES, Choice, assign_roles, require_numbers
+from .stack import LABEL_COLUMN
 from .table import SourceTable
 from .values import (
     MAX_CATEGORIES,
@@ -150,7 +151,7 @@ class Catalog:
         ra, dec = self.roles.ra, self.roles.dec
         if ra is None or dec is None:
             return None
-        ra_deg, dec_deg = read_positions(self.table.read(list(dict.fromkeys([ra, dec]))), ra, dec)
+        ra_deg, dec_deg = read_positions(self.table, ra, dec)
         return _frozen(ra_deg), _frozen(dec_deg)
 
     def _require_positions(self) -> None:
@@ -272,4 +273,6 @@ def read_catalog(
     tables in a file, and `label_by_file` labels each row with the name of its file.
     """
     opened = open_table(source, table=table, label_by_file=label_by_file)
+    if label_by_file and label is None:
+        label = LABEL_COLUMN
     return Catalog(opened, id=id, ra=ra, dec=dec, label=label, redshift=redshift, bands=bands)

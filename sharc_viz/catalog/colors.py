@@ -25,15 +25,13 @@ MAX_VALUE = 1e30  # beyond it, a difference could overflow single precision
 BLOCK_ROWS = 8192  # written column by column, so small enough to stay in the cache
 
 # Logan & Fotopoulou (2020), tables 2 and 3. A 3 marks a magnitude in a 3″ aperture.
-_CPZ_SHARED = (
-    "g-K g-H i-W1 r-H g3-i3 r-Z3 r-i r3-i3 K3-W2 r-z r-Y3 H-J3 i-u3",
-    "J3-W1 Y3-W1 J3-W2 H3-W2 Y3-W2 Z3-W2 K-J3 H3-W1 Z3-W1 K-H3 H-W2 K-W2 W1-W2",
-)
 CPZ_SETS = {
-    "STAR": "K-Y3 K-J3 K-Z3 K-H3 J3-K3 Y3-K3 J3-W1 Y3-W1 J-K H3-K3 H3-W1 Y-K H-Y3 Y3-W2 J3-W2 i-g3 Z3-W1 "
-    "Z3-K3 z-u3 H-J3",
-    "GAL": f"g-J Y-W1 {_CPZ_SHARED[1]} i-W2 {_CPZ_SHARED[0]}",
-    "QSO": f"{_CPZ_SHARED[1]} g-J i-W2 {_CPZ_SHARED[0]}",
+    "STAR": """K-Y3 K-J3 K-Z3 K-H3 J3-K3 Y3-K3 J3-W1 Y3-W1 J-K H3-K3 H3-W1 Y-K H-Y3 Y3-W2 J3-W2 i-g3 Z3-W1
+        Z3-K3 z-u3 H-J3""",
+    "GAL": """g-J Y-W1 J3-W1 Y3-W1 J3-W2 H3-W2 Y3-W2 Z3-W2 K-J3 H3-W1 Z3-W1 K-H3 H-W2 K-W2 W1-W2 i-W2 g-K
+        g-H i-W1 r-H g3-i3 r-Z3 r-i r3-i3 K3-W2 r-z r-Y3 H-J3 i-u3""",
+    "QSO": """J3-W1 Y3-W1 J3-W2 H3-W2 Y3-W2 Z3-W2 K-J3 H3-W1 Z3-W1 K-H3 H-W2 K-W2 W1-W2 g-J i-W2 g-K
+        g-H i-W1 r-H g3-i3 r-Z3 r-i r3-i3 K3-W2 r-z r-Y3 H-J3 i-u3""",
     "ALL": "K-Y3 K-J3 K-H3 J3-W1 J3-K3 Y3-W1 H3-W1 H3-K3 J-K Y3-K3",
 }
 
@@ -161,8 +159,7 @@ def _parse_color(term: str, catalog: "Catalog") -> Color:
     splits = [(term[: dash.start()].strip(), term[dash.end() :].strip()) for dash in DASH.finditer(term)]
     # The spaced dash of `text` comes first, since names may hold dashes of their own.
     for left, right in sorted(splits, key=lambda split: f"{split[0]} - {split[1]}" != term):
-        is_literal = f"{left} - {right}" == term and {left, right} <= catalog.bands.keys()
-        first, second = (left, right) if is_literal else (operand(left), operand(right))
+        first, second = operand(left), operand(right)
         if first and second:
             if first == second:
                 raise SharcError(

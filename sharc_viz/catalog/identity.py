@@ -15,6 +15,8 @@ ID_NAMES = (
     r"specobjid|designation|allwise|2mass|wise|sdss\d*|mainid|identifier|uid|cntr",
     r"(obj|object|source|sdss|iau|target|b)?name|object|number",
 )
+# Beside these columns, the numbers start over in each patch of sky.
+COUNTS_WITHIN = {"objid": "brickid|brickname", "number": "tileid", "id": "camcol"}
 PLACEHOLDERS = ("", "0", "-1", "-99", "-999", "-9999")
 MAX_EXACT_FLOAT = 2**53
 MAX_REPEATS = 100  # more rows than this at one position share a placeholder, not an object
@@ -43,8 +45,8 @@ def guess_id(sample: Sample, taken: Collection[str]) -> tuple[str | None, list[s
     notes = []
     for name in sample.named(ID_NAMES, ucd=r"meta\.id;meta\.main|id_main"):
         dtype = sample.fields[name].type
-        counts_within_brick = name.lower() == "objid" and sample.named(["brickid|brickname"])
-        if name in taken or counts_within_brick or not (is_numeric(dtype) or is_text(dtype)):
+        starts_over = name.lower() in COUNTS_WITHIN and sample.named([COUNTS_WITHIN[name.lower()]])
+        if name in taken or starts_over or not (is_numeric(dtype) or is_text(dtype)):
             continue
         if is_rounded(sample[name]):
             notes.append(f"'{name}' is not used as the id: its last digits are lost, as in 1.23765E+18.")

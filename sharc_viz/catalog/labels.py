@@ -33,7 +33,7 @@ LABEL_NAMES = (
 # Under these, only text.
 TYPE_NAMES = (r"(obj|object|source|src|main|o|b)?type|category|kind",)
 # Under any other name, only the usual classes, and not if they are a guess or the reason for a spectrum.
-NOT_TRUTH = re.compile(r"pred|phot|best|subcl|targ.|(source|obj)type")
+NOT_TRUTH = re.compile(r"pred|phot|dsc|best|subcl|targ.|(source|obj)type")
 
 
 def _plain(value: object) -> str:
@@ -54,7 +54,9 @@ def class_names(column: str, values: list) -> list[str | None]:
         names |= SDSS_PHOTO_CODES
     elif len(present) > 1 and "q" in present and present <= set(INITIALS):
         names |= INITIALS
-    return [None if text.lower() in UNLABELED else names.get(text.lower(), text) for text in texts]
+    for text in sorted(texts):  # "Blazar" and "blazar" are one class
+        names.setdefault(text.lower(), text)
+    return [None if text.lower() in UNLABELED else names[text.lower()] for text in texts]
 
 
 def _order(name: str) -> tuple:
@@ -71,8 +73,8 @@ def read_labels(array: pa.ChunkedArray, column: str, catalog_name: str) -> Colum
     categories = tuple(sorted({name for name in names if name is not None}, key=_order))
     if len(categories) > MAX_CATEGORIES or len(names) < len(distinct):
         raise SharcError(
-            f"Column '{column}' of {catalog_name} has {len(distinct):,} different values, and labels can have "
-            f"at most {MAX_CATEGORIES}. Choose another label column (--label), or none (--label '')."
+            f"Column '{column}' of {catalog_name} has {len(distinct):,} different values, and labels can "
+            f"have at most {MAX_CATEGORIES}. Choose another label column (--label), or none (--label '')."
         )
     if not categories:
         return None

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .table import SourceTable
 from .values import Sample, is_numeric, is_text, metadata, numbers, squeezed, texts
 
 SEXAGESIMAL = (
@@ -22,34 +23,51 @@ NAMES = (
     r"{}(win)?(j2000|sky|hms|dms|string|str|sex|rad|h|hours?|\d|x|sdss|gaia|obj|d)",
 )
 RA_WORDS = "(ra|rightascension|alpha)"
-DEC_WORDS = "(dec|de|decl|declination|delta)"
+DEC_WORDS = "(declination|decl|dec|delta|de)"
+
+# Machine-readable tables give each part of an angle a column: its sign, minutes and seconds.
+SPLIT_ANGLES = {"RAh": (None, "RAm", "RAs"), "DEd": ("DE-", "DEm", "DEs")}
+UNIT_IN_NAME = {"rah": "h", "rahour": "h", "rahours": "h", "rarad": "rad", "decrad": "rad"}
+MINUS_SIGNS = ["-", "−", "–"]
+
+
+def _is_one_of(array: pa.ChunkedArray, choices: list[str]) -> np.ndarray:
+    return pc.is_in(texts(array), pa.array(choices)).to_numpy(zero_copy_only=False)
 
 
 def _degrees(array: pa.ChunkedArray, field: pa.Field, is_ra: bool) -> np.ndarray:
-    unit = metadata(field, "unit").lower() or {"rah": "h", "rarad": "rad", "decrad": "rad"}.get(
-        squeezed(field.name), ""
-    )
+    unit = metadata(field, "unit").lower() or UNIT_IN_NAME.get(squeezed(field.name), "")
     degrees = numbers(array) * DEGREES_PER_UNIT.get(unit.removesuffix("s"), 1.0)
     if not is_text(array.type):
         return degrees
     parts = pc.extract_regex(texts(array), SEXAGESIMAL)
-
-    def is_one_of(part: str, choices: list[str]) -> np.ndarray:
-        return pc.is_in(pc.struct_field(parts, part), pa.array(choices)).to_numpy(zero_copy_only=False)
-
     whole, minutes, seconds = (numbers(pc.struct_field(parts, p)) for p in ("whole", "minutes", "seconds"))
     angle = whole + minutes / 60 + np.nan_to_num(seconds) / 3600
     angle[(minutes >= 60) | (seconds > 60)] = np.nan
-    angle[is_one_of("sign", ["-", "−", "–"])] *= -1  # the sign of -00:30 is not in its number
+    angle[
+        _is_one_of(pc.struct_field(parts, "sign"), MINUS_SIGNS)
+    ] *= -1  # the sign of -00:30 is not in its number
     if is_ra:
-        angle[~is_one_of("mark", ["d", "°"])] *= 15
+        angle[~_is_one_of(pc.struct_field(parts, "mark"), ["d", "°"])] *= 15
     return np.where(np.isnan(degrees), angle, degrees)
 
 
-def read_positions(table: pa.Table, ra: str, dec: str) -> tuple[np.ndarray, np.ndarray]:
+def _read_degrees(table: SourceTable, name: str, is_ra: bool) -> np.ndarray:
+    sign, minutes, seconds = SPLIT_ANGLES.get(name, (None, None, None))
+    parts = table.read([part for part in table.schema.names if part in (name, sign, minutes, seconds)])
+    if minutes not in parts.column_names:
+        return _degrees(parts[name], parts.field(name), is_ra)
+    whole = numbers(parts[name])
+    angle = np.abs(whole) + numbers(parts[minutes]) / 60
+    if seconds in parts.column_names:
+        angle += np.nan_to_num(numbers(parts[seconds])) / 3600
+    south = _is_one_of(parts[sign], MINUS_SIGNS) if sign in parts.column_names else np.signbit(whole)
+    return 15 * angle if is_ra else np.where(south, -angle, angle)
+
+
+def read_positions(table: SourceTable, ra: str, dec: str) -> tuple[np.ndarray, np.ndarray]:
     """RA in [0, 360) and declination, both NaN where either is missing or off the sky."""
-    ra_deg = _degrees(table[ra], table.field(ra), is_ra=True)
-    dec_deg = _degrees(table[dec], table.field(dec), is_ra=False)
+    ra_deg, dec_deg = _read_degrees(table, ra, is_ra=True), _read_degrees(table, dec, is_ra=False)
     on_sky = (ra_deg >= -180) & (ra_deg <= 360) & (np.abs(dec_deg) <= 90)
     return np.where(on_sky, ra_deg % 360, np.nan), np.where(on_sky, dec_deg, np.nan)
 
@@ -62,7 +80,7 @@ def _candidates(sample: Sample, words: str, ucd: str, is_ra: bool) -> list[str]:
         if is_numeric(field.type) or is_text(field.type):
             degrees = _degrees(sample[name], field, is_ra)
             known = degrees[np.isfinite(degrees) & (degrees > -99) & (degrees < 999)]
-            if known.size and np.mean((known >= low) & (known <= high)) >= 0.5:
+            if not degrees.size or np.count_nonzero((known >= low) & (known <= high)) > known.size / 2:
                 found.append(name)
     return found
 
@@ -75,9 +93,9 @@ def guess_positions(sample: Sample, ra: str | None, dec: str | None) -> tuple[st
     )
     pairs = [(one, other) for one in ras for other in decs if one != other]
 
-    def differ(pair: tuple[str, str]) -> bool:
-        return re.sub(RA_WORDS, "", pair[0].lower(), count=1) != re.sub(
-            "declination|decl|dec|delta|de", "", pair[1].lower(), count=1
-        )
+    def rank(pair: tuple[str, str]) -> tuple[bool, bool]:
+        first, second = map(squeezed, pair)
+        differ = re.sub(RA_WORDS, "", first, count=1) != re.sub(DEC_WORDS, "", second, count=1)
+        return differ, first == "alpha"  # which may be a spectral index
 
-    return min(pairs, key=differ) if pairs else (ra, dec)
+    return min(pairs, key=rank) if pairs else (ra, dec)

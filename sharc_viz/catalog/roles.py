@@ -42,15 +42,17 @@ def short_name(column: str) -> str:
 
 
 def match_band(name: str, bands: Mapping[str, Band], preferred: Iterable[str] = ()) -> str | None:
-    """The photometric column that a column's, a short or a filter's name stands for."""
+    """The photometric column that a column's, a short or a filter's name stands for.
+
+    A filter's name means its band among `preferred`, or else its best one.
+    """
     best = [*one_per_filter(bands.values()), *(bands[column] for column in preferred if column in bands)]
     by_filter = {band.filter: band.column for band in best}
     if "K" in by_filter:
         by_filter["Ks"] = by_filter["K"]
     by_column = {column: column for column in bands}
     by_short_name = {short_name(column): column for column in bands}
-    # A filter's name means the band in use, so that "u-g" is dereddened when the default colors are.
-    aliases = by_short_name | by_column | by_filter if preferred else by_short_name | by_filter | by_column
+    aliases = by_short_name | by_filter | by_column
     if name in aliases:
         return aliases[name]
     for names in (by_column, by_filter, by_short_name):

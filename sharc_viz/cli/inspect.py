@@ -29,7 +29,7 @@ def _band_summary(band: dict[str, Any]) -> str:
         band["error"] and f"error {band['error']}",
         band["extinction"] and f"corrected with {band['extinction']}",
     ]
-    return ", ".join(filter(None, parts))
+    return ", ".join(str(part) for part in parts if part)
 
 
 def _report(found: dict[str, Any]) -> str:
