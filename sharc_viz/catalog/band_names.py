@@ -189,7 +189,9 @@ def _filter_in_context(name: BandName, siblings: set[str]) -> str:
         says_gaia = "gaia" in name.words or {"phot", "mean"} <= set(name.words)
         beside_gaia = bool(folded & {"bp", "rp", "gbp", "grp"})
         capital_stands_out = name.spelling == "G" and "R" not in siblings and bool(siblings & {"g", "r"})
-        alone = not folded & {"u", "r", "i", "z"} and (beside_gaia or name.spelling == "G")
+        alone = not folded & {"u", "r", "i", "z"} and (
+            beside_gaia or (name.spelling == "G" and not name.kind)
+        )
         return "G" if says_gaia or capital_stands_out or alone else "g"
     if name.spelling in ("U", "R", "I") and siblings & {"B", "V"}:
         has_sloan_capitals = {"G", "Z"} <= siblings

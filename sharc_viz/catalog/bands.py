@@ -15,6 +15,7 @@ from .values import Sample, is_numeric, is_sentinel, is_text, metadata, numbers,
 MIN_BANDS = 3  # two colors, for the two axes of a map
 DETECTED_SHARES = (0.95, 0.8, 0.5, 0.0)  # asked of a default band, relaxed until there are enough
 MAGNITUDE_LIMITS = (-35, 50)
+MAGNITUDE_UNITS = ("mag", "mags", "magnitude", "magnitudes", "abmag", "ab mag", "mag(ab)", "ab", "vega")
 MAG_PER_RELATIVE_FLUX = 2.5 / np.log(10)
 # Best for colors first: measurements that use the same aperture or profile in every filter.
 KIND_ORDER = ("", "model", "gaap", "cmodel", "bdf", "auto", "psf", "pstotal", "aperture", "petro", "kron")
@@ -128,8 +129,7 @@ def _holds_magnitudes(sample: Sample, column: str, min_median: float) -> bool:
     """Keeps out the redshift `z`, the pixel `y`, the velocity `v` and absolute magnitudes."""
     values = sample.known_numbers(column)
     values = values[values != 0]
-    unit = metadata(sample.fields[column], "unit").lower()
-    if not values.size or (unit.strip("-") and not re.search("mag|ab|vega", unit)):
+    if not values.size:
         return False
     low, median, high = np.percentile(values, [10, 50, 80])
     return bool(low > -2 and min_median < median < 35 and high < 40)
@@ -138,7 +138,10 @@ def _holds_magnitudes(sample: Sample, column: str, min_median: float) -> bool:
 def _holds_photometry(sample: Sample, column: str, name: BandName, is_flux: bool) -> bool:
     """The less a name says, the more its values have to."""
     field = sample.fields[column]
-    says_so = name.has(UNMISTAKABLE) or "mag" in metadata(field, "unit").lower()
+    unit = metadata(field, "unit").lower().strip("-")
+    says_so = name.has(UNMISTAKABLE) or unit in MAGNITUDE_UNITS
+    if unit and not (says_so or is_flux):
+        return False
     is_latitude = column in ("b", "B") and {"b": "l", "B": "L"}[column] in sample.fields
     if is_latitude or (pa.types.is_integer(field.type) and not name.has(UNMISTAKABLE)):
         return False
@@ -210,7 +213,7 @@ def find_bands(sample: Sample) -> dict[str, Band]:
         if not _holds_photometry(sample, column, name, is_flux=zero_point is not None):
             continue
         # KiDS has corrected its GAaP magnitudes since DR4, and lists the extinction beside them.
-        is_kids = name.kind.startswith("gaap") and name.words[0] == "mag" and name.filter in extinctions
+        is_kids = name.kind.startswith("gaap") and name.words[0] == "mag" and bool(extinctions)
         dereddened = name.dereddened or is_kids
         error = _error_of(name, names)
         extinction = None if dereddened else extinctions.get(name.filter)

@@ -17,6 +17,7 @@ ID_NAMES = (
 )
 # Beside these columns, the numbers start over in each patch of sky.
 COUNTS_WITHIN = {"objid": "brickid|brickname", "number": "tileid", "id": "camcol"}
+MAX_PER_PATCH = 10**6
 PLACEHOLDERS = ("", "0", "-1", "-99", "-999", "-9999")
 MAX_EXACT_FLOAT = 2**53
 MAX_REPEATS = 100  # more rows than this at one position share a placeholder, not an object
@@ -40,13 +41,17 @@ def is_rounded(array: pa.ChunkedArray) -> bool:
     return bool(len(text)) and pc.sum(rounded).as_py() > len(text) / 2
 
 
+def _starts_over(sample: Sample, name: str) -> bool:
+    patch = COUNTS_WITHIN.get(name.lower())
+    return bool(patch and sample.named([patch]) and np.all(numbers(sample[name]) < MAX_PER_PATCH))
+
+
 def guess_id(sample: Sample, taken: Collection[str]) -> tuple[str | None, list[str]]:
     """The column that names the objects, and notes on any that cannot."""
     notes = []
     for name in sample.named(ID_NAMES, ucd=r"meta\.id;meta\.main|id_main"):
         dtype = sample.fields[name].type
-        starts_over = name.lower() in COUNTS_WITHIN and sample.named([COUNTS_WITHIN[name.lower()]])
-        if name in taken or starts_over or not (is_numeric(dtype) or is_text(dtype)):
+        if name in taken or not (is_numeric(dtype) or is_text(dtype)) or _starts_over(sample, name):
             continue
         if is_rounded(sample[name]):
             notes.append(f"'{name}' is not used as the id: its last digits are lost, as in 1.23765E+18.")

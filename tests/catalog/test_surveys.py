@@ -82,7 +82,7 @@ SURVEYS = {
          "small": each("w{}sigm w{}sigmpro w{}rchi2", "1234"), "flux": each("w{}snr w{}flux", "1234")},
         each("{}_m_2mass", "jhk") + each("w{}mpro", "1234"), "J H K W1 W2 W3 W4", "- - - - -"),
     "Legacy Surveys": (
-        {"id": "OBJID BRICKID", "ra": "RA", "dec": "DEC", "tractor": "TYPE", "int": each("NOBS_{}", "GRZ"),
+        {"int": "OBJID BRICKID " + each("NOBS_{}", "GRZ"), "ra": "RA", "dec": "DEC", "tractor": "TYPE",
          "flux": each("FIBERFLUX_{} FLUX_{} FLUX_IVAR_{} PSFDEPTH_{}", "G R Z W1 W2"),
          "small": each("MW_TRANSMISSION_{} FRACFLUX_{}", "G R Z W1 W2") + "Z_PHOT_MEDIAN"},
         each("FLUX_{}", "G R Z W1 W2"), "g r z W1 W2", "- RA DEC - Z_PHOT_MEDIAN"),
@@ -112,7 +112,8 @@ SURVEYS = {
          "flux": each("s2n_{}_auto", SPLUS)},
         each("{}_auto", SPLUS), SPLUS, "- - - - -"),
     "J-PLUS": (
-        {"id": "NUMBER TILE_ID", "ra": "ALPHA_J2000", "dec": "DELTA_J2000", "mag": "rSDSS uJAVA J0660 J1007"},
+        {"int": "NUMBER TILE_ID", "ra": "ALPHA_J2000", "dec": "DELTA_J2000",
+         "mag": "rSDSS uJAVA J0660 J1007"},
         "uJAVA rSDSS J0660 J1007", "u r J0660 J1007", "- ALPHA_J2000 DELTA_J2000 - -"),
     "GALEX, Johnson and JWST": (
         {"mag": "mag_F444W mag_F814W Imag Rmag Vmag Bmag nuv_mag", "small": "AV"},
