@@ -189,9 +189,8 @@ def _filter_in_context(name: BandName, siblings: set[str]) -> str:
         says_gaia = "gaia" in name.words or {"phot", "mean"} <= set(name.words)
         beside_gaia = bool(folded & {"bp", "rp", "gbp", "grp"})
         capital_stands_out = name.spelling == "G" and "R" not in siblings and bool(siblings & {"g", "r"})
-        alone = not folded & {"u", "r", "i", "z"} and (
-            beside_gaia or (name.spelling == "G" and not name.kind)
-        )
+        plain_capital = name.spelling == "G" and not name.has(set(KINDS))
+        alone = not folded & {"u", "r", "i", "z"} and (beside_gaia or plain_capital)
         return "G" if says_gaia or capital_stands_out or alone else "g"
     if name.spelling in ("U", "R", "I") and siblings & {"B", "V"}:
         has_sloan_capitals = {"G", "Z"} <= siblings
