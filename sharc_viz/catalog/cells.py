@@ -10,7 +10,10 @@ from .stored import blanks_as_nulls, words_as_nulls
 
 # Among numbers these mean missing; in a column of text they may be meant.
 NO_NUMBER = pa.array(
-    ["NA", "N/A", "n/a", "#N/A", "None", "none", "<NA>", "\\N", "-", "---", "–", "—", "...", "?"]
+    [
+        *("NA", "N/A", "n/a", "None", "none", "<NA>", "\\N", "-", "---", "–", "—", "...", "?"),
+        *("#N/A", "#DIV/0!", "#NUM!", "#VALUE!"),
+    ]
 )
 INTEGER = r"^[+-]?\d+$"
 NUMBER = r"^[+\-−]?(\d+[.,]?\d*|[.,]\d+)([eEdD][+\-−]?\d+)?$"
@@ -23,7 +26,10 @@ ROWS_PER_WRITE = 16_384
 def typed(name: str, cells: pa.ChunkedArray, delimiter: str) -> tuple[pa.ChunkedArray, str]:
     """The cells as integers, floats or booleans if all of them are, else as text; and a note or ""."""
     # Most columns of a catalog are clean decimals, which need one pass.
-    if _all_match(cells[:PROBE_ROWS], r"^-?\d+\.\d+$") and (floats := _cast(cells, pa.float64())) is not None:
+    if (
+        _all_match(cells[:PROBE_ROWS], r"^-?\d{1,9}\.\d+$")
+        and (floats := _cast(cells, pa.float64())) is not None
+    ):
         return floats, ""
     text = blanks_as_nulls(cells)
     if text.null_count == len(text):
@@ -41,8 +47,10 @@ def typed(name: str, cells: pa.ChunkedArray, delimiter: str) -> tuple[pa.Chunked
         floats = _cast(_respelled(candidates, delimiter), pa.float64())
     if floats is None:
         return restore_formulas(text), _why_text(name, candidates)
-    if (pc.max(pc.abs(floats)).as_py() or 0) >= 2**53 and _any_match(candidates, r"^\d{16,}$"):
-        return text, ""  # long ids, some of which a spreadsheet has rounded: floats would round the rest
+    if (pc.max(pc.abs(floats)).as_py() or 0) >= 2**53 and _any_match(candidates, r"^\d{16,}(\.0+)?$"):
+        # Long ids that a spreadsheet gave a decimal point, or partly rounded: floats would round them all.
+        integers = _integers(pc.replace_substring_regex(candidates, r"\.0+$", ""))
+        return (text if integers is None else integers), ""
     return floats, ""
 
 

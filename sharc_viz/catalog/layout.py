@@ -111,7 +111,7 @@ def find_layout(content: bytes) -> Layout | None:
     names = rows[header] + [""] * (width - len(rows[header]))
     below, units = header + 1, []
     if below < len(rows) and _is_units(rows[below], rows[below + 1 : below + 2]):
-        units, below = rows[below], below + 1
+        units, below = ["" if unit == "-" else unit for unit in rows[below]], below + 1
     if below < len(rows) and _is_rule(rows[below]):
         below += 1
     titles = [line.text for line, row in zip(lines[:header], rows, strict=False) if not _is_rule(row)]
@@ -217,6 +217,6 @@ def _is_rule(row: list[str]) -> bool:
 def _is_units(row: list[str], following: list[list[str]]) -> bool:
     if _is_rule(row) or _is_data(row):
         return False
-    if any(map(_is_rule, following)):
+    if any(map(_is_rule, following)) or (len(row) > 2 and set(row) - {""} == {"-"}):
         return True
     return not _has_number(row) and any(cell.strip("[]()").lower() in COMMON_UNITS for cell in row)

@@ -13,6 +13,7 @@ from .stored import field_text
 from .table import SourceTable, listed
 
 LABEL_COLUMN = "class"
+SIMULATED = "simulated"  # a key of the header or, in CSV, a column
 
 
 def with_label(table: SourceTable, label: str) -> SourceTable:
@@ -33,6 +34,9 @@ def with_label(table: SourceTable, label: str) -> SourceTable:
 
 def stack(parts: Sequence[SourceTable]) -> SourceTable:
     """The rows of each part in turn. Columns are matched by name, and are null where a part lacks them."""
+    simulated = [part for part in parts if SIMULATED in map(str.lower, [*part.header, *part.schema.names])]
+    if 0 < len(simulated) < len(parts):
+        raise SharcError(f"{simulated[0].name} is simulated, and cannot be joined to a real catalog.")
     aliases = _match_names(parts)
     if not any(len(own_names) == len(parts) for name, own_names in aliases.items() if name != LABEL_COLUMN):
         names = listed([part.name for part in parts])
@@ -68,13 +72,9 @@ def stack(parts: Sequence[SourceTable]) -> SourceTable:
         schema=pa.schema(fields),
         fetch=fetch,
         paths=tuple(path for part in parts for path in part.paths),
-        header=_common_header(parts),
+        header={key: text for part in reversed(parts) for key, text in part.header.items()},
         notes=tuple(notes),
     )
-
-
-def _common_header(parts: Sequence[SourceTable]) -> dict[str, str]:
-    return {key: text for part in reversed(parts) for key, text in part.header.items()}
 
 
 def _match_names(parts: Sequence[SourceTable]) -> dict[str, dict[SourceTable, str]]:
@@ -103,16 +103,17 @@ def _common_field(name: str, own_names: dict[SourceTable, str]) -> pa.Field:
 
 
 def _common_type(columns: list[pa.ChunkedArray]) -> pa.DataType:
-    """The type that holds every value exactly; text if no number type does."""
-    columns = [column for column in columns if column.null_count < len(column)]
-    if all(pa.types.is_integer(column.type) for column in columns):
+    """The type that holds every value exactly; text if no other does."""
+    types = {column.type for column in columns if column.null_count < len(column)}
+    if len(types) == 1:
+        return types.pop()
+    if all(map(pa.types.is_integer, types)):
         candidates = [pa.int64(), pa.uint64()]
-    elif all(pa.types.is_integer(column.type) or pa.types.is_floating(column.type) for column in columns):
-        candidates = [pa.float64()]
     else:
-        candidates = [pa.bool_()] if all(pa.types.is_boolean(column.type) for column in columns) else []
+        candidates = [] if types & {pa.string(), pa.bool_()} else [pa.float64()]
     for type in candidates:
         with suppress(pa.ArrowInvalid):
-            pa.chunked_array([chunk for column in columns for chunk in column.cast(type).chunks], type)
+            for column in columns:
+                column.cast(type)  # refuses to round or overflow
             return type
     return pa.string()

@@ -119,8 +119,8 @@ def _parse(content: bytes, offset: int, delimiter: str, width: int, first_line: 
         text = ragged[0].text.partition("\n")[0]
         line = first_line + content.count(b"\n", 0, offset) + bytes(body).split(b"\n").index(text.encode())
         raise Unreadable(
-            f"line {line:,} has {ragged[0].actual_columns} values where the others have {width}: {text[:60]!r}. "
-            "Mend or remove that line."
+            f"its rows have {width} values, but line {line:,} has {ragged[0].actual_columns}: "
+            f"{text[:60]!r}. Mend or remove that line."
         ) from error
     if has_quotes:
         _check_quotes(cells, delimiter)
@@ -129,7 +129,9 @@ def _parse(content: bytes, offset: int, delimiter: str, width: int, first_line: 
 
 def _single_spaced(body: bytes, has_quotes: bool) -> bytes:
     words = re.compile(rb'(?:"[^"]*")+|\S+').findall if has_quotes else bytes.split
-    return b"\n".join(b" ".join(words(line)) for line in body.split(b"\n"))
+    # Comments are blanked, since one may happen to have as many words as a row.
+    lines = (b" ".join(words(line)) for line in body.split(b"\n"))
+    return b"\n".join(b"" if line.startswith(b"#") else line for line in lines)
 
 
 def _check_quotes(cells: pa.Table, delimiter: str) -> None:

@@ -192,6 +192,7 @@ def test_several_files_are_one_catalog(tmp_path):
     [
         (b"a,b\n1,2\n", "no column in common"),
         (b"ra,g\ndeg,Jy\n1,2\n", "g is in mag in first.csv but in Jy in second.csv"),
+        (b"ra,g,simulated\n1,2,True\n", "second.csv is simulated"),
         (b"SIMPLE  = broken", "Cannot read second.csv"),
     ],
 )
