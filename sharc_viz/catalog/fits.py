@@ -38,12 +38,16 @@ def read_fits(content: Path | bytes) -> list[Stored]:
     ):
         for unit in units:
             place = unit.fileinfo()
-            if place["datSpan"] < 0 or place["datLoc"] + unit.size > n_bytes:
+            if place["datSpan"] < 0 or place["datLoc"] + min(unit.size, place["datSpan"]) > n_bytes:
                 raise Unreadable("it ends before its last row. Download or save it again.")
             if isinstance(unit, fits.BinTableHDU):
                 tables.append(_binary_table(unit, content))
             elif isinstance(unit, fits.TableHDU):
                 tables.append(from_astropy(Table.read(unit, unit_parse_strict="silent"), unit.name))
+            elif not isinstance(unit, fits.PrimaryHDU | fits.ImageHDU | fits.CompImageHDU):
+                raise Unreadable(
+                    "one of its extensions is neither table nor image. Download or save it again."
+                )
         stream.seek(place["datLoc"] + place["datSpan"])
         if stream.read(BLOCK_BYTES).strip(b"\0 \n"):  # astropy stops at a broken header with only a warning
             raise Unreadable(f"the header of extension {len(units)} is damaged. Download or save it again.")

@@ -152,7 +152,8 @@ def _sextractor_layout(comments: list[_Line], first_row: _Line) -> Layout | None
     starts = [int(column[1]) for column in columns] + [len(cells) + 1]
     if len(columns) < 2 or starts[0] != 1 or starts != sorted(set(starts)) or not _has_number(cells):
         return None
-    names, units = [], []
+    names: list[str] = []
+    units: list[str] = []
     for column, (start, stop) in zip(columns, pairwise(starts), strict=True):
         length = stop - start
         names += [f"{column[2]}_{n + 1}" for n in range(length)] if length > 1 else [column[2]]

@@ -167,8 +167,14 @@ def _read_with_astropy(content: bytes, format: str) -> Stored:
     from astropy.io import ascii
     from astropy.utils.exceptions import AstropyWarning
 
+    lines = content.decode().split("\n")
+    # Fixed-width parsers take a row that was cut off for one with blanks.
+    if lines[-1].strip() and len(lines[-1]) < min(len(line.rstrip()) for line in lines[-3:-1]):
+        raise Unreadable(
+            "it seems to stop within its last row. Download it again, or end it with a line break."
+        )
     with warnings.catch_warnings(action="ignore", category=AstropyWarning):
-        table = ascii.read(content.decode().splitlines(), format=format, guess=False)
+        table = ascii.read(lines, format=format, guess=False)
     table.meta.clear()
     return from_astropy(table)
 

@@ -180,6 +180,7 @@ def test_commas_that_may_mark_thousands_are_not_guessed(opened):
         (CLEAN.replace("QSO", '"QSO') + ROWS, "quote before 'QSO' is not closed"),
         (CLEAN.replace("QSO", "é").encode("latin-1"), "line 3 is not UTF-8"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
+        (IPAC[:-12], "stop within its last row"),
         ("<!DOCTYPE html><html>Not found</html>", "web page"),
         (b"PK\x03\x04", "spreadsheet"),
     ],
