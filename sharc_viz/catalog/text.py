@@ -174,7 +174,7 @@ def _read_with_astropy(content: bytes, format: str) -> Stored:
             "it seems to stop within its last row. Download it again, or end it with a line break."
         )
     with warnings.catch_warnings(action="ignore", category=AstropyWarning):
-        table = ascii.read(lines, format=format, guess=False)
+        table = ascii.read([line for line in lines if line.strip()], format=format, guess=False)
     table.meta.clear()
     return from_astropy(table)
 

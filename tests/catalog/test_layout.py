@@ -69,7 +69,7 @@ FORMS = {
     "SkyServer": f"#Table1\n{CLEAN}\n#Table2\nquery\nselect 1\n",
     "SExtractor": "#  1 ID Number\n#  2 RA Position [deg]\n#  3 G\n#  4 CLASS\n" + SPACED.split("\n", 1)[1],
     "IPAC": IPAC,
-    "MRT": f"Title: Stars\n{'=' * 80}\n{MRT_DESCRIPTION}{MRT_ROWS}",
+    "MRT": f"Title: Stars\n{'=' * 80}\n{MRT_DESCRIPTION}{MRT_ROWS}\n",
     **{f"missing as {word}": CLEAN.replace(",,", f",{word},") for word in ["null", "--", "NaN", "NA", '""']},
 }
 
