@@ -1,6 +1,7 @@
 """A value for each row of a catalog. Plots, tables and exports take any column, wherever it came from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,7 @@ class Column:
     label: str = ""
     unit: str = ""
     categories: tuple[str, ...] | None = None
+    colors: tuple[str, ...] | None = None  # of the categories, where they have their own
     colormap: str = "viridis"
     log: bool = False
     flipped: bool = False  # axes run backwards, as for magnitudes and temperatures
@@ -31,6 +33,18 @@ class Column:
     def known(self) -> np.ndarray:
         """The mask of rows that have a value."""
         return np.isfinite(self.values) if self.categories is None else self.values != NO_CATEGORY
+
+    @cached_property
+    def plotted(self) -> np.ndarray:
+        """The values along an axis: float32, and in powers of ten where the column is logarithmic."""
+        with np.errstate(all="ignore"):
+            values = np.ascontiguousarray(np.log10(self.values) if self.log else self.values, np.float32)
+        if self.categories is not None or np.isinf(values).any():
+            return np.where(self.known & np.isfinite(values), values, np.float32(np.nan))
+        return values
+
+    def unplotted(self, values: np.ndarray) -> np.ndarray:
+        return 10**values if self.log else values
 
     def to_arrow(self, rows: np.ndarray | slice = slice(None)) -> tuple[pa.Field, pa.Array]:
         """The field and the values of `rows`, as a file holds them: text for categories, nulls for missing."""

@@ -14,26 +14,20 @@ def check_writable(path: str | Path, *, overwrite: bool = False, inputs: Sequenc
     path = Path(path)
     with _explained(path):
         if not path.parent.is_dir():
-            raise SharcError(
-                f"Cannot write {path}: the folder {path.parent} does not exist. Create it first."
-            )
+            raise SharcError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
         if path.exists():
             if not path.is_file():
                 raise SharcError(f"Cannot write {path}: it is a folder or a device. Give the name of a file.")
             if any(Path(source).exists() and path.samefile(source) for source in inputs):
                 raise SharcError(f"{path} is an input, and inputs are never replaced. Choose another name.")
             if not overwrite:
-                raise SharcError(
-                    f"{path} already exists. Choose another name, or replace it with --overwrite."
-                )
+                raise SharcError(f"{path} already exists. Choose another name, or replace it with --overwrite.")
         if not os.access(path.parent, os.W_OK):
             raise SharcError(f"Cannot write {path}: the folder is read-only. Choose another folder.")
 
 
 @contextmanager
-def atomic_path(
-    path: str | Path, *, overwrite: bool = False, inputs: Sequence[str | Path] = ()
-) -> Iterator[Path]:
+def atomic_path(path: str | Path, *, overwrite: bool = False, inputs: Sequence[str | Path] = ()) -> Iterator[Path]:
     """Yield a temporary path with the same suffix, which becomes `path` if the block succeeds."""
     path = Path(path)
     check_writable(path, overwrite=overwrite, inputs=inputs)

@@ -11,3 +11,12 @@ def data():
     if not folder:
         pytest.skip("SHARC_VIZ_TEST_DATA does not point at the real catalogs")
     return Path(folder).resolve()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Where everything is meant to be installed, a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("SHARC_VIZ_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skips are not allowed here: {report.longrepr}"
+    return report

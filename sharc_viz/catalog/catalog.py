@@ -35,6 +35,8 @@ from .values import (
     without_sentinels,
 )
 
+SIMULATED_COLUMN = "simulated_by_sharc_viz"
+
 
 def _frozen(values: np.ndarray) -> np.ndarray:
     """Cached arrays are shared between tabs, so none may write to them."""
@@ -66,12 +68,7 @@ class Catalog:
     def with_roles(self, **overrides: Choice) -> "Catalog":
         """The same table with other roles. Earlier choices stay; None guesses again, "" means none."""
         other = object.__new__(Catalog)
-        other.table, other.sample, other.bands, other._cache = (
-            self.table,
-            self.sample,
-            self.bands,
-            self._cache,
-        )
+        other.table, other.sample, other.bands, other._cache = (self.table, self.sample, self.bands, self._cache)
         other._assign(self.choices | overrides)
         return other
 
@@ -83,7 +80,8 @@ class Catalog:
 
     @property
     def simulated(self) -> bool:
-        return any(key.lower() == "simulated" for key in self.table.header)
+        # An exported CSV file has no header, and says so in a column.
+        return any(key.lower() == "simulated" for key in self.table.header) or SIMULATED_COLUMN in self.sample.fields
 
     @property
     def name(self) -> str:

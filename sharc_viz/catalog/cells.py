@@ -26,10 +26,7 @@ ROWS_PER_WRITE = 16_384
 def typed(name: str, cells: pa.ChunkedArray, delimiter: str) -> tuple[pa.ChunkedArray, str]:
     """The cells as integers, floats or booleans if all of them are, else as text; and a note or ""."""
     # Most columns of a catalog are clean decimals, which need one pass.
-    if (
-        _all_match(cells[:PROBE_ROWS], r"^-?\d{1,9}\.\d+$")
-        and (floats := _cast(cells, pa.float64())) is not None
-    ):
+    if _all_match(cells[:PROBE_ROWS], r"^-?\d{1,9}\.\d+$") and (floats := _cast(cells, pa.float64())) is not None:
         return floats, ""
     text = blanks_as_nulls(cells)
     if text.null_count == len(text):
@@ -76,9 +73,7 @@ def _why_text(name: str, cells: pa.ChunkedArray) -> str:
         return ""
     row = pc.index(is_number, False).as_py()
     if row < 0:
-        return (
-            f"{name} is read as text: its commas may mark thousands or decimals. Save it with plain numbers."
-        )
+        return f"{name} is read as text: its commas may mark thousands or decimals. Save it with plain numbers."
     return f"{name} is read as text, because row {row + 1:,} holds {cells[row].as_py()[:40]!r}."
 
 
@@ -124,9 +119,7 @@ def write_rows(
 ) -> None:
     """Write each row as its cells between `opening` and `closing`. Text cells pass through `escape`."""
     for batch in table.to_batches(ROWS_PER_WRITE):
-        cells = [
-            escape(column) if column.type == pa.string() else _spelled(column, infinity) for column in batch
-        ]
+        cells = [escape(column) if column.type == pa.string() else _spelled(column, infinity) for column in batch]
         rows = pc.binary_join_element_wise(*cells, separator, null_handling="replace", null_replacement=null)
         file.write("".join(f"{opening}{row}{closing}" for row in rows.to_pylist()).encode())
 

@@ -116,9 +116,7 @@ def _psf_sets(catalog: "Catalog") -> list[ColorSet]:
     extra = one_per_filter(
         band
         for band in catalog.bands.values()
-        if band.kind == "psf"
-        and band.filter in filters
-        and detected_share(band, catalog.sample) >= DETECTED_SHARES[0]
+        if band.kind == "psf" and band.filter in filters and detected_share(band, catalog.sample) >= DETECTED_SHARES[0]
     )
     added = [band.column for band in extra if band.column not in bands]
     return [_default_set([*bands, *added], "With PSF magnitudes")] if added else []
@@ -162,9 +160,7 @@ def _parse_color(term: str, catalog: "Catalog") -> Color:
         first, second = operand(left), operand(right)
         if first and second:
             if first == second:
-                raise SharcError(
-                    f"The color '{term}' subtracts {first} from itself. Use two different bands."
-                )
+                raise SharcError(f"The color '{term}' subtracts {first} from itself. Use two different bands.")
             return first, second
     if whole := operand(term):
         return whole, None

@@ -45,9 +45,7 @@ def read_fits(content: Path | bytes) -> list[Stored]:
             elif isinstance(unit, fits.TableHDU):
                 tables.append(from_astropy(Table.read(unit, unit_parse_strict="silent"), unit.name))
             elif not isinstance(unit, fits.PrimaryHDU | fits.ImageHDU | fits.CompImageHDU):
-                raise Unreadable(
-                    "one of its extensions is neither table nor image. Download or save it again."
-                )
+                raise Unreadable("one of its extensions is neither table nor image. Download or save it again.")
         stream.seek(place["datLoc"] + place["datSpan"])
         if stream.read(BLOCK_BYTES).strip(b"\0 \n"):  # astropy stops at a broken header with only a warning
             raise Unreadable(f"the header of extension {len(units)} is damaged. Download or save it again.")
@@ -61,9 +59,7 @@ def _binary_table(unit: fits.BinTableHDU, content: Path | bytes) -> Stored:
     n_rows, offset, row_type = cards["NAXIS2"], unit.fileinfo()["datLoc"], _row_type(unit)
     get_path = unchanged(content) if isinstance(content, Path) else None
     # Bit fields and arrays of varying length are rare, and astropy unpacks them at once.
-    unpacked = {
-        i: _unpack(unit, i) for i, column in enumerate(columns) if column.format.format in ("P", "Q", "X")
-    }
+    unpacked = {i: _unpack(unit, i) for i, column in enumerate(columns) if column.format.format in ("P", "Q", "X")}
 
     def fetch(positions: Sequence[int], rows: np.ndarray | None) -> list[pa.ChunkedArray]:
         buffer = np.memmap(get_path(), mode="r") if get_path else content
@@ -82,9 +78,7 @@ def _binary_table(unit: fits.BinTableHDU, content: Path | bytes) -> Stored:
         return unquote(value) if ESCAPED in cards else value
 
     fields = [
-        described(
-            text(f"TTYPE{n}"), empty.type, **{key: text(f"{word}{n}") for key, word in KEYWORDS.items()}
-        )
+        described(text(f"TTYPE{n}"), empty.type, **{key: text(f"{word}{n}") for key, word in KEYWORDS.items()})
         for n, empty in enumerate(fetch(range(len(columns)), np.empty(0, int)), start=1)
     ]
     header = {text(key): text(key.replace("KEY", "VAL")) for key in cards["SVKEY*"]}
@@ -136,18 +130,12 @@ def write_fits(table: pa.Table, path: Path, header: Mapping[str, str]) -> None:
         if len(_escape(field.name).replace("'", "''")) > MAX_NAME_LENGTH:
             raise SharcError(f"The column name {field.name!r} is too long for FITS. Use VOTable or Parquet.")
         keywords, encode = _encoder(values)
-        keywords |= {
-            word: _escape(text) for key, word in KEYWORDS.items() if (text := field_text(field, key))
-        }
-        cards.extend(
-            (f"{word}{n}", value) for word, value in {"TTYPE": _escape(field.name), **keywords}.items()
-        )
+        keywords |= {word: _escape(text) for key, word in KEYWORDS.items() if (text := field_text(field, key))}
+        cards.extend((f"{word}{n}", value) for word, value in {"TTYPE": _escape(field.name), **keywords}.items())
         encoders.append(encode)
 
     def records(part: pa.Table) -> np.ndarray:
-        return np.rec.fromarrays(
-            [encode(values) for encode, values in zip(encoders, part.columns, strict=True)]
-        )
+        return np.rec.fromarrays([encode(values) for encode, values in zip(encoders, part.columns, strict=True)])
 
     cards.update(NAXIS1=records(table[:0]).itemsize, NAXIS2=table.num_rows, TFIELDS=table.num_columns)
     cards[ESCAPED] = (True, "text in this header is percent-encoded")

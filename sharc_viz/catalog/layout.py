@@ -16,20 +16,7 @@ WHITESPACE = " "
 DELIMITERS = ("\t", ";", "|", ",")  # a tie goes to the earlier one, since commas also mark decimals
 SAMPLE_LINES = 200
 HEAD_BYTES = 200_000
-COMMON_UNITS = {
-    "deg",
-    "degree",
-    "degrees",
-    "mag",
-    "arcsec",
-    "mas",
-    "jy",
-    "mjy",
-    "ujy",
-    "nmgy",
-    "km/s",
-    "h:m:s",
-}
+COMMON_UNITS = {"deg", "degree", "degrees", "mag", "arcsec", "mas", "jy", "mjy", "ujy", "nmgy", "km/s", "h:m:s"}
 
 
 @dataclass(frozen=True)
@@ -185,8 +172,7 @@ def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
 def _header_index(rows: list[list[str]], width: int) -> int | None:
     """Of the lines above the first numbers, the one with the most names: titles and units have fewer."""
     first_data = next(
-        (i for i, row in enumerate(rows) if len(row) == width and _is_data(row, rows[i + 1 : i + 2])),
-        len(rows),
+        (i for i, row in enumerate(rows) if len(row) == width and _is_data(row, rows[i + 1 : i + 2])), len(rows)
     )
     # Rows that end in a delimiter have one cell more than their header.
     widths = (width, width - 1) if all(not row[-1] for row in rows if len(row) == width) else (width,)

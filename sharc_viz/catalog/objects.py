@@ -33,11 +33,7 @@ def from_astropy(table: "Table", name: str = "") -> Stored:
         else:
             values = column if isinstance(column, np.ndarray) else np.asarray(column.value)
             parts = {title: values}
-            metadata = {
-                "unit": info.unit,
-                "description": info.description,
-                "ucd": (info.meta or {}).get("ucd"),
-            }
+            metadata = {"unit": info.unit, "description": info.description, "ucd": (info.meta or {}).get("ucd")}
         for part, values in parts.items():
             columns.append(from_numpy(values))
             fields.append(described(part, columns[-1].type, **metadata))

@@ -29,17 +29,13 @@ def read_parquet(content: Path | bytes) -> list[Stored]:
         with pq.ParquetFile(get_content(), metadata=metadata, page_checksum_verification=True) as file:
             table = file.read(names) if rows is None else _read_rows(file, names, rows, group_starts)
         if rows is None and table.num_rows != n_rows:
-            raise Unreadable(
-                f"it holds {table.num_rows:,} of its {n_rows:,} rows. Download or save it again."
-            )
+            raise Unreadable(f"it holds {table.num_rows:,} of its {n_rows:,} rows. Download or save it again.")
         return table.select(names).columns
 
     return [Stored(schema, n_rows, fetch, header=schema_header(schema))]
 
 
-def _read_rows(
-    file: pq.ParquetFile, names: list[str], rows: np.ndarray, group_starts: np.ndarray
-) -> pa.Table:
+def _read_rows(file: pq.ParquetFile, names: list[str], rows: np.ndarray, group_starts: np.ndarray) -> pa.Table:
     if not len(rows):
         return file.read_row_groups([], names)
     wanted, order = np.unique(rows, return_inverse=True)

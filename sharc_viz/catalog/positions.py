@@ -44,9 +44,7 @@ def _degrees(array: pa.ChunkedArray, field: pa.Field, is_ra: bool) -> np.ndarray
     whole, minutes, seconds = (numbers(pc.struct_field(parts, p)) for p in ("whole", "minutes", "seconds"))
     angle = whole + minutes / 60 + np.nan_to_num(seconds) / 3600
     angle[(minutes >= 60) | (seconds > 60)] = np.nan
-    angle[
-        _is_one_of(pc.struct_field(parts, "sign"), MINUS_SIGNS)
-    ] *= -1  # the sign of -00:30 is not in its number
+    angle[_is_one_of(pc.struct_field(parts, "sign"), MINUS_SIGNS)] *= -1  # the sign of -00:30 is not in its number
     if is_ra:
         angle[~_is_one_of(pc.struct_field(parts, "mark"), ["d", "°"])] *= 15
     return np.where(np.isnan(degrees), angle, degrees)
@@ -88,9 +86,7 @@ def _candidates(sample: Sample, words: str, ucd: str, is_ra: bool) -> list[str]:
 def guess_positions(sample: Sample, ra: str | None, dec: str | None) -> tuple[str | None, str | None]:
     """Completes a pair of position columns, preferring two that are named alike."""
     ras = [ra] if ra else _candidates(sample, RA_WORDS, r"pos\.eq\.ra(;meta\.main)?|pos_eq_ra_main", True)
-    decs = (
-        [dec] if dec else _candidates(sample, DEC_WORDS, r"pos\.eq\.dec(;meta\.main)?|pos_eq_dec_main", False)
-    )
+    decs = [dec] if dec else _candidates(sample, DEC_WORDS, r"pos\.eq\.dec(;meta\.main)?|pos_eq_dec_main", False)
     pairs = [(one, other) for one in ras for other in decs if one != other]
 
     def rank(pair: tuple[str, str]) -> tuple[bool, bool]:

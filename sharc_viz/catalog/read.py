@@ -50,9 +50,7 @@ def open_table(source: Any, *, table: str | int | None = None, label_by_file: bo
         raise SharcError("No catalog was given. Give the path of a file, or a list of paths.")
     parts = [_open_file(Path(path).expanduser(), table) for path in source]
     if len({part.paths for part in parts}) < len(parts):
-        raise SharcError(
-            f"A file is given twice among {listed([part.name for part in parts])}. Give it once."
-        )
+        raise SharcError(f"A file is given twice among {listed([part.name for part in parts])}. Give it once.")
     if label_by_file:
         parts = [with_label(part, Path(part.name.removesuffix(".gz")).stem) for part in parts]
     return parts[0] if len(parts) == 1 else stack(parts)
@@ -67,9 +65,7 @@ def _open_object(source: Any) -> SourceTable:
             return to_source(from_astropy(source), "the table")
         if hasattr(source, "iloc") and hasattr(source, "columns"):
             return to_source(from_pandas(source), "the table")
-    raise SharcError(
-        f"A {type(source).__name__} is not a catalog. Give a path, an astropy Table or a DataFrame."
-    )
+    raise SharcError(f"A {type(source).__name__} is not a catalog. Give a path, an astropy Table or a DataFrame.")
 
 
 def _open_file(path: Path, choice: str | int | None) -> SourceTable:
@@ -82,9 +78,7 @@ def _open_file(path: Path, choice: str | int | None) -> SourceTable:
     if choice is None and len(tables) > 1:
         others = listed([name for name in names if name != names[index]])
         notes = (f"Took {names[index]}, the largest of {len(tables)} tables. Others: {others}.", *notes)
-    return replace(
-        source, paths=(path.resolve(),), notes=notes, table_names=tuple(names), table_name=names[index]
-    )
+    return replace(source, paths=(path.resolve(),), notes=notes, table_names=tuple(names), table_name=names[index])
 
 
 def _choose(tables: list[Stored], names: list[str], choice: str | int | None) -> int:
@@ -142,7 +136,5 @@ def _unpack(path: Path) -> bytes:
         while block := file.read(1 << 22):
             unpacked.write(block)
             if unpacked.tell() > limit_bytes:
-                raise Unreadable(
-                    f"it unpacks to over {limit_bytes / 1e6:,.0f} MB. Unpack it first with gunzip."
-                )
+                raise Unreadable(f"it unpacks to over {limit_bytes / 1e6:,.0f} MB. Unpack it first with gunzip.")
     return unpacked.getvalue()

@@ -73,9 +73,7 @@ def _chosen_bands(choice: str | Sequence[str], sample: Sample, bands: Mapping[st
 
 def require_numbers(sample: Sample, column: str, purpose: str) -> None:
     dtype = sample.fields[column].type
-    if not (
-        is_numeric(dtype) or pa.types.is_null(dtype) or (is_text(dtype) and sample.known_numbers(column).size)
-    ):
+    if not (is_numeric(dtype) or pa.types.is_null(dtype) or (is_text(dtype) and sample.known_numbers(column).size)):
         raise SharcError(
             f"Column '{column}' of {sample.table.name} does not hold numbers, so it cannot be {purpose}. "
             "Choose a numeric column."
@@ -94,9 +92,7 @@ def _guess_redshift(sample: Sample, taken: Collection[str]) -> str | None:
     return None
 
 
-def assign_roles(
-    sample: Sample, bands: Mapping[str, Band], choices: Mapping[str, Choice]
-) -> tuple[Roles, list[str]]:
+def assign_roles(sample: Sample, bands: Mapping[str, Band], choices: Mapping[str, Choice]) -> tuple[Roles, list[str]]:
     """The roles, and notes on them. A choice of None is guessed, and an empty one means there is none."""
     roles: dict[str, str | None] = {
         role: find_column(sample.table, str(choice)) if choice else None

@@ -19,9 +19,7 @@ SIMULATED = "simulated"  # a key of the header or, in CSV, a column
 def with_label(table: SourceTable, label: str) -> SourceTable:
     """The table with a last column that holds `label` in every row."""
     if LABEL_COLUMN in map(str.lower, table.schema.names):
-        raise SharcError(
-            f"{table.name} already has a column {LABEL_COLUMN}. Do not label it by its file name."
-        )
+        raise SharcError(f"{table.name} already has a column {LABEL_COLUMN}. Do not label it by its file name.")
 
     def fetch(positions: Sequence[int], rows: np.ndarray | None) -> list[pa.ChunkedArray]:
         own = [i for i in positions if i < len(table.schema)]

@@ -131,9 +131,7 @@ def to_source(stored: Stored, name: str) -> SourceTable:
         loaded = dict(zip(needed, stored.fetch(needed, rows), strict=True))
         return [_plain(loaded[origins[i].position], origins[i].element, fields[i].type) for i in positions]
 
-    return SourceTable(
-        name, stored.n_rows, pa.schema(fields), fetch, header=stored.header, notes=tuple(notes)
-    )
+    return SourceTable(name, stored.n_rows, pa.schema(fields), fetch, header=stored.header, notes=tuple(notes))
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

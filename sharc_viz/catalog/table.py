@@ -70,9 +70,7 @@ def reading(name: str) -> Iterator[None]:
         raise SharcError(f"Cannot read {name}: it does not fit in memory. Save it as Parquet.") from error
     except Exception as error:  # on damaged bytes, the parsers raise exceptions of every type
         cause = " ".join(str(error).split())[:200] or type(error).__name__
-        raise SharcError(
-            f"Cannot read {name}: it is damaged ({cause}). Download or save it again."
-        ) from error
+        raise SharcError(f"Cannot read {name}: it is damaged ({cause}). Download or save it again.") from error
 
 
 def listed(names: Sequence[str], at_most: int = 12) -> str:

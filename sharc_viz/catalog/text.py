@@ -17,16 +17,7 @@ from pyarrow import csv
 from .cells import NO_NUMBER, disarm_formulas, restore_formulas, typed, write_rows
 from .layout import WHITESPACE, astropy_format, find_layout, sections, split, vizier_columns
 from .objects import from_astropy
-from .stored import (
-    Stored,
-    blanks_as_nulls,
-    check_width,
-    described,
-    field_text,
-    from_objects,
-    in_memory,
-    words_as_nulls,
-)
+from .stored import Stored, blanks_as_nulls, check_width, described, field_text, from_objects, in_memory, words_as_nulls
 from .table import Unreadable
 
 BLOCK_BYTES = 1 << 23
@@ -38,13 +29,9 @@ def read_text(content: bytes, path: Path) -> list[Stored]:
         content.decode()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise Unreadable(
-            f"line {line:,} is not UTF-8 text. Save it as UTF-8 CSV, FITS or Parquet."
-        ) from error
+        raise Unreadable(f"line {line:,} is not UTF-8 text. Save it as UTF-8 CSV, FITS or Parquet.") from error
     if b"\0" in content:
-        raise Unreadable(
-            "it holds zero bytes, so it is not UTF-8 text. Save it as UTF-8 CSV, FITS or Parquet."
-        )
+        raise Unreadable("it holds zero bytes, so it is not UTF-8 text. Save it as UTF-8 CSV, FITS or Parquet.")
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
@@ -88,11 +75,7 @@ def _parse(content: bytes, offset: int, delimiter: str, width: int, first_line: 
     """The cells from `offset` on, as text: the parser's own guess would round long ids and rewrite dates."""
     schema = pa.schema([(str(i), pa.string()) for i in range(width)])
     has_quotes = content.find(b'"', offset) >= 0
-    body = (
-        _single_spaced(content[offset:], has_quotes)
-        if delimiter == WHITESPACE
-        else memoryview(content)[offset:]
-    )
+    body = _single_spaced(content[offset:], has_quotes) if delimiter == WHITESPACE else memoryview(content)[offset:]
     if not len(body):
         return schema.empty_table()
     ragged = []
@@ -108,9 +91,7 @@ def _parse(content: bytes, offset: int, delimiter: str, width: int, first_line: 
             pa.BufferReader(body),
             # One thread meets the first ragged row first, and never calls back into Python from another.
             csv.ReadOptions(column_names=schema.names, block_size=BLOCK_BYTES, use_threads=False),
-            csv.ParseOptions(
-                delimiter=delimiter, newlines_in_values=has_quotes, invalid_row_handler=on_ragged
-            ),
+            csv.ParseOptions(delimiter=delimiter, newlines_in_values=has_quotes, invalid_row_handler=on_ragged),
             csv.ConvertOptions(column_types=schema, check_utf8=False),
         )
     except pa.ArrowInvalid as error:
@@ -170,9 +151,7 @@ def _read_with_astropy(content: bytes, format: str) -> Stored:
     lines = content.decode().split("\n")
     # Fixed-width parsers take a row that was cut off for one with blanks.
     if lines[-1].strip() and len(lines[-1]) < min(len(line.rstrip()) for line in lines[-3:-1]):
-        raise Unreadable(
-            "it seems to stop within its last row. Download it again, or end it with a line break."
-        )
+        raise Unreadable("it seems to stop within its last row. Download it again, or end it with a line break.")
     with warnings.catch_warnings(action="ignore", category=AstropyWarning):
         table = ascii.read([line for line in lines if line.strip()], format=format, guess=False)
     table.meta.clear()
@@ -268,6 +247,4 @@ def _write_delimited(file: BinaryIO, table: pa.Table, disarm: Callable[[pa.Array
 
 def _quoted(text: pa.Array, always: bool) -> pa.Array:
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-    return (
-        quoted if always else pc.if_else(pc.match_substring_regex(text, r"""^#|[,;|"\t\r\n]"""), quoted, text)
-    )
+    return quoted if always else pc.if_else(pc.match_substring_regex(text, r"""^#|[,;|"\t\r\n]"""), quoted, text)

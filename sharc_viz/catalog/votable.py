@@ -83,10 +83,7 @@ def write_votable(table: pa.Table, path: Path, header: Mapping[str, str]) -> Non
     ]
     closing = [
         "</TABLEDATA></DATA>",
-        *(
-            f"<INFO{_attributes(name=key, utype=HEADER_UTYPE)} value={quoteattr(header[key])}/>"
-            for key in header
-        ),
+        *(f"<INFO{_attributes(name=key, utype=HEADER_UTYPE)} value={quoteattr(header[key])}/>" for key in header),
         "</TABLE>\n</RESOURCE>\n</VOTABLE>\n",
     ]
     with path.open("wb") as file:

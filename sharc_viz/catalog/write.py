@@ -16,13 +16,7 @@ from .table import listed
 from .text import write_csv, write_ecsv
 
 FORMATS = {"FITS": ".fits", "CSV": ".csv", "VOTable": ".vot", "ECSV": ".ecsv", "Parquet": ".parquet"}
-OTHER_SUFFIXES = {
-    ".fit": "FITS",
-    ".xml": "VOTable",
-    ".votable": "VOTable",
-    ".parq": "Parquet",
-    ".pq": "Parquet",
-}
+OTHER_SUFFIXES = {".fit": "FITS", ".xml": "VOTable", ".votable": "VOTable", ".parq": "Parquet", ".pq": "Parquet"}
 
 Writer = Callable[[pa.Table, Path, Mapping[str, str]], None]
 
@@ -32,9 +26,7 @@ def format_of(path: str | Path) -> str:
     suffix = Path(Path(path).name.lower().removesuffix(".gz")).suffix
     by_suffix = {suffix: name for name, suffix in FORMATS.items()} | OTHER_SUFFIXES
     if suffix not in by_suffix:
-        raise SharcError(
-            f"Cannot tell the format of {path}. End its name in one of {listed([*FORMATS.values()])}."
-        )
+        raise SharcError(f"Cannot tell the format of {path}. End its name in one of {listed([*FORMATS.values()])}.")
     return by_suffix[suffix]
 
 

@@ -23,9 +23,7 @@ def add_catalog_options(parser: argparse.ArgumentParser, optional: bool = False)
     for role, text in ROLE_HELP.items():
         group.add_argument(f"--{role}", metavar="COLUMN", help=text)
     group.add_argument("--bands", metavar="A,B,C", help="the magnitudes or fluxes to make colors from")
-    group.add_argument(
-        "--table", metavar="NAME", help="which of a file's tables to read (default: the largest)"
-    )
+    group.add_argument("--table", metavar="NAME", help="which of a file's tables to read (default: the largest)")
     group.add_argument("--label-by-file", action="store_true", help="label each row with its file's name")
 
 

@@ -83,9 +83,7 @@ def _fit_box(tree: KdTree, node: int) -> tuple[int, np.float32]:
 
 
 @kernel
-def _place_lowest_first(
-    keys: np.ndarray, size: int, first: int, largest: np.float32, places: np.ndarray
-) -> None:
+def _place_lowest_first(keys: np.ndarray, size: int, first: int, largest: np.float32, places: np.ndarray) -> None:
     """Give the `first` lowest keys the first places."""
     cut, up_to_cut = kth_smallest(keys, size, first, np.float32(0.5) * largest, largest, size)
     surplus_ties = up_to_cut - first

@@ -30,12 +30,8 @@ class LinearMap:
 
 def choose_landmarks(rows: int, landmark_ratio: float, seed: int | None) -> np.ndarray:
     if not 0 < landmark_ratio <= 1:
-        raise SharcError(
-            f"The landmark ratio is a share of the rows, above 0 and up to 1, not {landmark_ratio}."
-        )
-    return np.random.default_rng(seed).permutation(rows)[
-        : max(round(landmark_ratio * rows), _FEWEST_LANDMARKS)
-    ]
+        raise SharcError(f"The landmark ratio is a share of the rows, above 0 and up to 1, not {landmark_ratio}.")
+    return np.random.default_rng(seed).permutation(rows)[: max(round(landmark_ratio * rows), _FEWEST_LANDMARKS)]
 
 
 def landmark_map(landmarks: np.ndarray) -> LinearMap:

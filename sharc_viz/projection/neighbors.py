@@ -26,14 +26,10 @@ def as_points(values: np.ndarray, name: str = "X") -> np.ndarray:
     if points.dtype not in (np.float32, np.float64):
         points = points.astype(np.float64)
     if points.ndim != 2 or 0 in points.shape:
-        raise SharcError(
-            f"{name} must have one row per source and at least one column, not shape {points.shape}."
-        )
+        raise SharcError(f"{name} must have one row per source and at least one column, not shape {points.shape}.")
     if not -_LARGEST_COORDINATE < points.min() <= points.max() < _LARGEST_COORDINATE:
         bad_rows = np.count_nonzero(~(np.abs(points) < _LARGEST_COORDINATE).all(axis=1))
-        raise SharcError(
-            f"{name} has {bad_rows:,} rows with missing, infinite or huge values. Leave them out."
-        )
+        raise SharcError(f"{name} has {bad_rows:,} rows with missing, infinite or huge values. Leave them out.")
     return points
 
 
@@ -47,21 +43,13 @@ class NeighborIndex:
         self.size, self.dimension = points.shape
         self._tree = build_tree(points)
 
-    def offset_sums(
-        self, k: int, queries: np.ndarray | None = None, hints: np.ndarray | None = None
-    ) -> Neighborhoods:
+    def offset_sums(self, k: int, queries: np.ndarray | None = None, hints: np.ndarray | None = None) -> Neighborhoods:
         """Sum the vectors from each query to its neighbors."""
         found, _ = self._search(k, queries, hints=hints)
         return found._replace(sums=found.sums[:, : self.dimension])
 
     def class_counts(
-        self,
-        k: int,
-        codes: np.ndarray,
-        classes: int,
-        queries: np.ndarray | None = None,
-        *,
-        grouped: bool = False,
+        self, k: int, codes: np.ndarray, classes: int, queries: np.ndarray | None = None, *, grouped: bool = False
     ) -> Neighborhoods:
         """Count each query's neighbors by their `codes`. `grouped` promises that consecutive queries are close."""
         # Weights are summed in pairs, and an odd class out follows from the total.

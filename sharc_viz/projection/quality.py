@@ -54,14 +54,10 @@ def score_map(
     rows = np.random.default_rng(0).permutation(len(features))[:sample]
     trustworthiness, continuity = neighborhood_preservation(features, positions, k, rows).mean(axis=0)
     separation = (None, None) if codes is None else class_separation(positions, codes, k)
-    return Quality(
-        float(trustworthiness), float(continuity), shepard_goodness(features, positions, pairs), *separation
-    )
+    return Quality(float(trustworthiness), float(continuity), shepard_goodness(features, positions, pairs), *separation)
 
 
-def neighborhood_preservation(
-    features: np.ndarray, positions: np.ndarray, k: int, rows: np.ndarray
-) -> np.ndarray:
+def neighborhood_preservation(features: np.ndarray, positions: np.ndarray, k: int, rows: np.ndarray) -> np.ndarray:
     """Trustworthiness and continuity of each of `rows`; the metrics are their means."""
     return 1 - rank_penalties(features, positions, rows, k) * 2 / (k * (2 * len(features) - 3 * k - 1))
 

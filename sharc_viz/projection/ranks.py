@@ -22,12 +22,7 @@ def rank_penalties(features: np.ndarray, positions: np.ndarray, rows: np.ndarray
 
 @kernel
 def _penalties(
-    features: np.ndarray,
-    positions: np.ndarray,
-    rows: np.ndarray,
-    k: int,
-    buffers: np.ndarray,
-    out: np.ndarray,
+    features: np.ndarray, positions: np.ndarray, rows: np.ndarray, k: int, buffers: np.ndarray, out: np.ndarray
 ) -> None:
     size = features.shape[1]
     in_features, on_map = buffers[0], buffers[1]

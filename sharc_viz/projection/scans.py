@@ -34,9 +34,7 @@ def count_up_to(values: np.ndarray, size: int, limit: np.float32) -> np.int32:
 
 
 @kernel
-def span_between(
-    values: np.ndarray, size: int, low: np.float32, high: np.float32
-) -> tuple[np.float32, np.float32]:
+def span_between(values: np.ndarray, size: int, low: np.float32, high: np.float32) -> tuple[np.float32, np.float32]:
     """The smallest value above `low` and the largest one up to `high`, among values that are not negative."""
     # Such floats sort like their bits, and minima of integers vectorize where those of floats do not.
     none_above = np.int32(0x7F7FFFFF)

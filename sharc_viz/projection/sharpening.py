@@ -1,6 +1,7 @@
 """Sharpening by local gradient clustering: every point steps up the density of its k nearest neighbors."""
 
 from collections.abc import Iterator
+from copy import copy
 from numbers import Integral
 
 import numpy as np
@@ -53,12 +54,9 @@ class Sharpening:
                 f"there are {len(points):,} rows. Choose k between 1 and the number of rows minus one."
             )
         if alpha is not None and not 0 <= alpha < 1e6:
-            raise SharcError(
-                f"alpha is the length of a step and cannot be {alpha}. Try 0.01, or leave it out."
-            )
-        self._first = NeighborIndex(points).offset_sums(self.k + 1)
-        self.radii = np.sqrt(self._first.squared_radii)
-        self.default_alpha = _STEP_PER_RADIUS * float(np.median(self.radii))
+            raise SharcError(f"alpha is the length of a step and cannot be {alpha}. Try 0.01, or leave it out.")
+        self._first: Neighborhoods = NeighborIndex(points).offset_sums(self.k + 1)
+        self.default_alpha: float = _STEP_PER_RADIUS * float(np.median(np.sqrt(self._first.squared_radii)))
         self._start(points, self.default_alpha if alpha is None else alpha)
 
     def _start(self, points: np.ndarray, alpha: float) -> None:
@@ -68,24 +66,19 @@ class Sharpening:
 
     def with_alpha(self, alpha: float) -> "Sharpening":
         """The same points and k with another step length, sharing the first neighbor search."""
-        other = object.__new__(Sharpening)
-        other.__dict__.update(self.__dict__)
+        other = copy(self)
         other._start(self._states[0][0], alpha)
         return other
 
     def snapshots(self, iterations: int, progress: Progress = silent) -> Iterator[np.ndarray]:
         """The positions after 0, 1, … `iterations` steps."""
         if not isinstance(iterations, Integral) or not 0 <= iterations <= MOST_ITERATIONS:
-            raise SharcError(
-                f"The number of iterations must lie between 0 and {MOST_ITERATIONS}, not {iterations}."
-            )
+            raise SharcError(f"The number of iterations must lie between 0 and {MOST_ITERATIONS}, not {iterations}.")
         for done in range(iterations + 1):
             if done not in self._states:
                 progress((done - 1) / iterations, f"Sharpening {done}/{iterations}")
                 points, hints = self._states[done - 1]
-                found = (
-                    self._first if done == 1 else NeighborIndex(points).offset_sums(self.k + 1, hints=hints)
-                )
+                found = self._first if done == 1 else NeighborIndex(points).offset_sums(self.k + 1, hints=hints)
                 self._states[done] = self._step(points, found), found.squared_radii
             yield self._states[done][0]
 

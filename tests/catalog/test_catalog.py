@@ -115,9 +115,7 @@ def test_columns_for_plots():
     )
     assert catalog.plottable_names == ("gmag", "plate", "teff", "survey", "clean")
     first_rows = [catalog.column(name).values[:3] for name in catalog.plottable_names]
-    assert_array_equal(
-        first_rows, [[18, NAN, 19], [300, 999, 4000], [5000, NAN, 6000], [1, -1, 0], [1, -1, 0]]
-    )
+    assert_array_equal(first_rows, [[18, NAN, 19], [300, 999, 4000], [5000, NAN, 6000], [1, -1, 0], [1, -1, 0]])
     assert catalog.column("gmag").flipped
     assert not catalog.column("teff").values.flags.writeable
     with pytest.raises(SharcError, match="cannot be plotted"):
@@ -125,9 +123,7 @@ def test_columns_for_plots():
 
 
 def test_an_empty_table_is_described():
-    catalog = catalog_of(
-        **{name: pa.array([], pa.float64()) for name in ("id", "ra", "dec", "gmag", "class")}
-    )
+    catalog = catalog_of(**{name: pa.array([], pa.float64()) for name in ("id", "ra", "dec", "gmag", "class")})
     assert (catalog.describe()["usable_rows"], len(catalog.objects)) == (0, 0)
 
 

@@ -25,9 +25,7 @@ def test_a_missing_magnitude_never_enters_a_color(missing):
 
 
 def test_each_unusable_row_is_counted_once():
-    catalog = catalog_of(
-        W1=[None, 15.0, 15, 15, 15], W2=[14.0] * 5, W3=[12.0] * 5, W3err=[None, None, 9999, 0.1, 0.0]
-    )
+    catalog = catalog_of(W1=[None, 15.0, 15, 15, 15], W2=[14.0] * 5, W3=[12.0] * 5, W3err=[None, None, 9999, 0.1, 0.0])
     colors = compute_colors(catalog, all_pairs(["W1", "W2", "W3"], "WISE"))
     assert colors.unusable == {"W1 is missing": 1, "W3 is an upper limit": 2}
     assert_array_equal(colors.rows, [3, 4])
@@ -52,10 +50,7 @@ def test_extinction_is_subtracted():
 
 def test_nanomaggies():
     catalog = catalog_of(
-        flux_g=[10.0, -1, 10],
-        flux_ivar_g=[4.0, 4, 0],
-        mw_transmission_g=[0.1] * 3,
-        mw_transmission_r=[0.5] * 3,
+        flux_g=[10.0, -1, 10], flux_ivar_g=[4.0, 4, 0], mw_transmission_g=[0.1] * 3, mw_transmission_r=[0.5] * 3
     )
     assert_allclose(catalog.magnitudes("flux_g"), [17.5, np.nan, np.nan])
     assert_allclose(catalog.magnitude_errors("flux_g"), [0.05429, np.nan, np.nan], rtol=1e-3)
@@ -63,9 +58,7 @@ def test_nanomaggies():
     assert Band(**json.loads(json.dumps(asdict(band)))) == band
 
 
-@pytest.mark.parametrize(
-    ("unit", "flux"), [("Jy", 3.631e-5), ("mJy", 3.631e-2), ("uJy", 36.31), ("nJy", 36310.0)]
-)
+@pytest.mark.parametrize(("unit", "flux"), [("Jy", 3.631e-5), ("mJy", 3.631e-2), ("uJy", 36.31), ("nJy", 36310.0)])
 def test_janskys(unit, flux):
     schema = pa.schema([pa.field("g", pa.float64(), metadata={"unit": unit})])
     assert_allclose(read_catalog(pa.table([[flux]], schema=schema)).magnitudes("g"), [20], atol=1e-3)

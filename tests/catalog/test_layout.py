@@ -5,15 +5,8 @@ from sharc_viz.catalog.read import open_table
 from sharc_viz.errors import SharcError
 
 CLEAN = "id,ra,g,class\n1,10.5,18.25,STAR\n2,11.5,,QSO\n3,12.5,-1.5,GALAXY\n"
-EXPECTED = {
-    "id": [1, 2, 3],
-    "ra": [10.5, 11.5, 12.5],
-    "g": [18.25, None, -1.5],
-    "class": ["STAR", "QSO", "GALAXY"],
-}
-SPACED = (
-    "  id   ra      g  class\n   1 10.5  18.25  STAR\n   2 11.5    nan  QSO \n\n   3 12.5\t-1.5  GALAXY\n"
-)
+EXPECTED = {"id": [1, 2, 3], "ra": [10.5, 11.5, 12.5], "g": [18.25, None, -1.5], "class": ["STAR", "QSO", "GALAXY"]}
+SPACED = "  id   ra      g  class\n   1 10.5  18.25  STAR\n   2 11.5    nan  QSO \n\n   3 12.5\t-1.5  GALAXY\n"
 HEADER, ROWS = CLEAN.split("\n", 1)
 MRT_DESCRIPTION = f"""Byte-by-byte Description of file: stars.dat
 {"-" * 80}

@@ -264,9 +264,6 @@ def test_csv_needs_no_astropy(tmp_path):
     (tmp_path / "t.csv").write_text("a,b\n1,2\n")
     script = "import sys; from sharc_viz.catalog.read import open_table; open_table('t.csv').read()"
     result = subprocess.run(
-        [sys.executable, "-c", f"{script}; print(*sys.modules)"],
-        cwd=tmp_path,
-        capture_output=True,
-        check=True,
+        [sys.executable, "-c", f"{script}; print(*sys.modules)"], cwd=tmp_path, capture_output=True, check=True
     )
     assert b"astropy" not in result.stdout.split()

@@ -12,8 +12,7 @@ STAR, GALAXY, QUASAR = 0, 1, 3
 TOTAL_BANDS = ["u", "g", "r", "i", "z", "Y", "J", "H", "K", "W1", "W2"]
 APERTURE_BANDS = ["u3", "g3", "r3", "i3", "Z3", "Y3", "J3", "H3", "K3"]
 STAR_COLOR_SET = (
-    "K-Y3 K-J3 K-Z3 K-H3 J3-K3 Y3-K3 J3-W1 Y3-W1 J-K H3-K3 "
-    "H3-W1 Y-K H-Y3 Y3-W2 J3-W2 i-g3 Z3-W1 Z3-K3 z-u3 H-J3"
+    "K-Y3 K-J3 K-Z3 K-H3 J3-K3 Y3-K3 J3-W1 Y3-W1 J-K H3-K3 H3-W1 Y-K H-Y3 Y3-W2 J3-W2 i-g3 Z3-W1 Z3-K3 z-u3 H-J3"
 )
 
 

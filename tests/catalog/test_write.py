@@ -95,9 +95,7 @@ def test_astropy_reads_the_same_values(tmp_path, suffix):
     write_table(EXAMPLE, path := tmp_path / f"t{suffix}", header={"recipe": "x" * 300})
     table = Table.read(path)
     table.convert_bytestring_to_unicode()
-    values = {
-        name: [None if cell == "" else cell for cell in table[name].tolist()] for name in table.colnames
-    }
+    values = {name: [None if cell == "" else cell for cell in table[name].tolist()] for name in table.colnames}
     assert values == EXAMPLE.to_pydict()
 
 

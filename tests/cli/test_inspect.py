@@ -26,13 +26,7 @@ def test_json(path, capsys):
 def test_report(path, capsys):
     assert main(["inspect", path]) == 0
     report = " ".join(capsys.readouterr().out.split())
-    for phrase in (
-        "30 of 31 rows usable",
-        "redshift z",
-        "not dereddened",
-        "(unlabeled) 15",
-        "g is missing 1",
-    ):
+    for phrase in ("30 of 31 rows usable", "redshift z", "not dereddened", "(unlabeled) 15", "g is missing 1"):
         assert phrase in report
 
 
@@ -44,10 +38,7 @@ def test_a_table_without_bands(path, capsys):
 def test_bad_input_is_one_message(path, capsys):
     assert main(["inspect", path, "--label", "clas"]) == 2
     printed = capsys.readouterr()
-    assert (printed.out, printed.err) == (
-        "",
-        "sharc-viz: small.csv has no column 'clas'. Did you mean class?\n",
-    )
+    assert (printed.out, printed.err) == ("", "sharc-viz: small.csv has no column 'clas'. Did you mean class?\n")
 
 
 def test_ctrl_c_is_quiet(path, capsys, monkeypatch):

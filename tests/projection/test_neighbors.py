@@ -32,9 +32,7 @@ def test_search_equals_brute_force_with_ties_and_any_hint(size, dimension, level
     assert np.array_equal(found.squared_radii, radii)
     assert np.array_equal(found.counts, inside.sum(axis=1))
     assert np.array_equal(found.sums, inside @ points - inside.sum(axis=1)[:, None] * queries)
-    assert np.array_equal(
-        index.class_counts(k, codes, classes, queries).sums, inside @ np.eye(classes)[codes]
-    )
+    assert np.array_equal(index.class_counts(k, codes, classes, queries).sums, inside @ np.eye(classes)[codes])
     listed = np.take_along_axis(distances, index.nearest(k, queries), axis=1)
     assert np.array_equal(np.sort(listed, axis=1), np.sort(distances, axis=1)[:, :k])
 

@@ -15,9 +15,7 @@ def labeled_map(rows):
     return X, X[:, :2] + 0.2 * random.normal(size=(rows, 2)), labels
 
 
-@pytest.mark.parametrize(
-    ("rows", "k", "shepard_tolerance"), [(21, 10, 1e-5), (900, 30, 1e-5), (2300, 100, 2e-3)]
-)
+@pytest.mark.parametrize(("rows", "k", "shepard_tolerance"), [(21, 10, 1e-5), (900, 30, 1e-5), (2300, 100, 2e-3)])
 def test_metrics_agree_with_scikit_learn_and_scipy(rows, k, shepard_tolerance):
     X, Y, labels = labeled_map(rows)
     neighbors = labels[NearestNeighbors(n_neighbors=k).fit(Y).kneighbors(return_distance=False)]
@@ -41,9 +39,7 @@ def test_unlabeled_rows_are_left_out_of_the_label_metrics():
     X, Y, labels = labeled_map(600)
     partly = np.where(np.arange(600) < 400, labels.astype(str), "")
     expected = projection_quality(X[:400], Y[:400], labels[:400], 20)
-    assert projection_quality(X, Y, partly, 20).neighborhood_hit == pytest.approx(
-        expected.neighborhood_hit, abs=1e-4
-    )
+    assert projection_quality(X, Y, partly, 20).neighborhood_hit == pytest.approx(expected.neighborhood_hit, abs=1e-4)
 
 
 def test_a_sample_estimates_the_full_metric():

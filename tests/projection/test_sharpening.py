@@ -23,9 +23,7 @@ def brute_force(X, alpha, k, iterations):
 
 def colors_of_five_bands(rows, seed=0):
     random = np.random.default_rng(seed)
-    bands = (
-        random.normal(size=(3, 5))[random.integers(3, size=rows)] * 0.2 + random.normal(size=(rows, 5)) * 0.1
-    )
+    bands = random.normal(size=(3, 5))[random.integers(3, size=rows)] * 0.2 + random.normal(size=(rows, 5)) * 0.1
     first, second = np.triu_indices(5, 1)
     return bands[:, first] - bands[:, second]
 
@@ -71,9 +69,7 @@ def test_the_number_of_threads_changes_nothing():
         "print(hashlib.sha1(sharc_viz.sharpen(np.random.default_rng(0).random((9000, 4)))).hexdigest())"
     )
     digests = {
-        subprocess.check_output(
-            [sys.executable, "-c", script], env=os.environ | {"SHARC_VIZ_THREADS": threads}
-        )
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"SHARC_VIZ_THREADS": threads})
         for threads in "15"
     }
     assert len(digests) == 1

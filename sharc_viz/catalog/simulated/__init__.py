@@ -79,9 +79,7 @@ def _simulate(n_rows: int, seed: int) -> Simulation:
         "z": np.nan_to_num(sources.truth["redshift"]).round(5),
         "Hclass": hclass,
     } | {name: values.round(4) for name, values in (magnitudes | radii).items()}
-    units = (
-        {"RAdeg": "deg", "DEdeg": "deg"} | dict.fromkeys(magnitudes, "mag") | dict.fromkeys(radii, "arcsec")
-    )
+    units = {"RAdeg": "deg", "DEdeg": "deg"} | dict.fromkeys(magnitudes, "mag") | dict.fromkeys(radii, "arcsec")
     notice = f"Simulated by SHARC-viz from seed {seed}; none of these sources is real."
     return Simulation(_to_table(columns, units, notice), _to_table(sources.truth, TRUTH_UNITS, notice))
 

@@ -35,9 +35,7 @@ def draw_galaxies(rng: np.random.Generator, n_rows: int) -> Sources:
     log_z_offset = z_scatter * skewed_deviate
     redshift = np.clip(median_z * np.exp(log_z_offset), 0.005, 2)
     quiescent = rng.random(n_rows) < quiescent_share
-    log_mass = rng.normal(
-        median_log_mass + 0.62 * log_z_offset + 0.4 * (quiescent - quiescent_share), mass_scatter
-    )
+    log_mass = rng.normal(median_log_mass + 0.62 * log_z_offset + 0.4 * (quiescent - quiescent_share), mass_scatter)
 
     star_forming_log_ssfr = -10.0 - 0.3 * (log_mass - 10) + 2.8 * np.log10(1 + redshift)
     log_ssfr = rng.normal(np.where(quiescent, -11.7, star_forming_log_ssfr), np.where(quiescent, 0.55, 0.3))

@@ -1,0 +1,37 @@
+"""Runs benchmarks and prints their results as Markdown."""
+
+import argparse
+import os
+import platform
+from importlib import import_module
+
+from .harness import HEADER
+
+SUITES = {
+    "kernels": "sharpening, metrics and the decision map, against scikit-learn and SciPy",
+    "separation": "how much default sharpening separates the classes of the real catalogs",
+    "sliders": "from a slider to the map, in Chromium",
+}
+
+
+def main() -> None:
+    listing = "\n".join(f"  {name:12}{text}" for name, text in SUITES.items())
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks",
+        epilog=f"suites:\n{listing}\n\nSHARC_VIZ_TEST_DATA names the folder of the real catalogs.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help="default: all")
+    parser.add_argument("--quick", action="store_true", help="small inputs: shows that the code runs, nothing more")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    for name in arguments.suites or SUITES:
+        print(f"\n## {name}: {SUITES[name]}\n\n{HEADER}")
+        for result in import_module(f"benchmarks.{name}").run(arguments.quick):
+            print(result, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The dashboard: one state object per browser tab, and the views that read it."""

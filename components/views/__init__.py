@@ -1,0 +1,1 @@
+"""What a browser tab shows. Views read the state, and call it."""

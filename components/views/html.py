@@ -1,0 +1,91 @@
+"""Pieces of the page that are rendered from templates. Templates escape all that they are given."""
+
+from collections.abc import Callable, Iterable, Mapping
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import param
+from panel.custom import JSComponent
+
+from sharc_viz.errors import SharcError
+
+from ..state.jobs import Jobs
+
+STATIC = Path(__file__).parent.parent / "static"
+
+
+def _formatter(pattern: str) -> Callable[..., str]:
+    def format_number(value: float | None, digits: int = 1) -> str:
+        if value is None or not isfinite(value):
+            return "–"
+        return pattern.format(value, digits=digits).replace("-", "−")
+
+    return format_number
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("components"), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+)
+_templates.filters.update(
+    count=_formatter("{:,.0f}"),
+    percent=_formatter("{:.{digits}%}"),
+    fixed=_formatter("{:.{digits}f}"),
+    signed=_formatter("{:+.{digits}f}"),
+    figures=_formatter("{:.{digits}g}"),
+)
+_templates.globals.update(zip=zip)
+
+
+def render(template: str, **context: Any) -> str:
+    return _templates.get_template(template).render(context)
+
+
+def watch(parameters: Iterable[param.Parameter], callback: Callable[[], Any]) -> None:
+    """Call back when any of the parameters changes, once the state has reacted to it."""
+    by_owner: dict[param.Parameterized, list[str]] = {}
+    for parameter in parameters:
+        by_owner.setdefault(parameter.owner, []).append(parameter.name)
+    for owner, names in by_owner.items():
+        owner.param.watch(lambda *_: callback(), names, precedence=10)
+
+
+def guarded(jobs: Jobs, action: Callable[..., Any]) -> Callable[..., None]:
+    """`action`, with its complaints shown in the page."""
+
+    def attempt(*arguments: Any, **keywords: Any) -> None:
+        try:
+            action(*arguments, **keywords)
+        except (SharcError, OSError) as error:
+            jobs.complain(error)
+
+    return attempt
+
+
+class Html(JSComponent):
+    html = param.String()
+
+    _esm = (STATIC / "html.js").read_text("utf-8")
+
+
+def fragment(
+    jobs: Jobs,
+    content: Callable[[], str],
+    follows: Iterable[param.Parameter],
+    actions: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Html:
+    """HTML that is rendered anew when the parameters that it `follows` change.
+
+    A click on `<button data-action="pick" data-row="3">` calls `actions["pick"](row="3")`.
+    """
+    view = Html(html=content(), **{"sizing_mode": "stretch_width", "margin": 0} | options)
+    watch(follows, lambda: setattr(view, "html", content()))
+
+    def act(event: Any) -> None:
+        arguments = dict(event.data)
+        guarded(jobs, (actions or {})[arguments.pop("action")])(**arguments)
+
+    view.on_msg(act)
+    return view

@@ -1,0 +1,93 @@
+"""The main map, with its readouts above and its legend below."""
+
+from typing import Any
+
+import numpy as np
+
+from sharc_viz.figures.coloring import ByCategory, ByValue, Coloring
+from sharc_viz.figures.palette import MOST_COLORS, NO_VALUE, ramp
+from sharc_viz.projection.maps import METRIC_SAMPLE_ROWS, metric_neighbors
+
+from ..state.session import Session
+from .html import Html, fragment, render, watch
+from .plot import ScenePlot
+
+METRICS = {
+    "trustworthiness": ("Trustworthiness", "Near 1, neighbors on the map are also neighbors in color."),
+    "continuity": ("Continuity", "Near 1, neighbors in color stay neighbors on the map."),
+    "shepard_goodness": ("Shepard", "Near 1, distances on the map rank like distances in color."),
+    "distribution_consistency": ("Consistency", "Near 1, each neighborhood on the map holds a single class."),
+    "neighborhood_hit": ("Neighbor hit", "The share of a source's neighbors on the map that have its class."),
+}
+
+
+def main_map(session: Session) -> ScenePlot:
+    plot, maps, display = ScenePlot(session, "map", is_map=True), session.maps, session.display
+
+    def show() -> None:
+        space = maps.shown and maps.shown.space
+        plot.show(
+            session.map_scene(),
+            frame_key=space and (id(space.catalog.table), space.color_set, space.scaling_method, len(space)),
+        )
+
+    watch([maps.param.shown, display.param.coloring, display.param.decision_map], show)
+    watch([session.classifier.param.result, session.selections.param.current], show)
+    return plot
+
+
+def readouts_view(session: Session) -> Html:
+    readouts = session.readouts
+
+    def content() -> str:
+        latest = readouts.latest
+        rows = len(latest.map.space.fitted_rows) if latest else 0
+        return render(
+            "readouts.html",
+            metrics=METRICS,
+            latest=latest,
+            is_current=readouts.is_current,
+            neighbors=metric_neighbors(rows),
+            sample=METRIC_SAMPLE_ROWS if rows > METRIC_SAMPLE_ROWS else None,
+        )
+
+    return fragment(session.jobs, content, [readouts.param.latest, readouts.param.is_current])
+
+
+def legend_view(session: Session, plot: ScenePlot) -> Html:
+    def content() -> str:
+        map = session.maps.shown
+        if not (plot.scene and plot.raster and map):
+            return ""
+        key = _key(plot.scene.coloring, map.rows, plot.raster.densest)
+        return render("legend.html", map=map, shown=plot.raster.shown, no_value=NO_VALUE, **key)
+
+    def select_category(index: str) -> None:
+        coloring = session.display.coloring
+        if isinstance(coloring, ByCategory):
+            name = (*coloring.names, "unknown")[int(index)]
+            session.selections.select(coloring.column.values == int(index), f"{coloring.column.title} is {name}")
+
+    return fragment(session.jobs, content, [plot.param.raster], {"select": select_category})
+
+
+def _key(coloring: Coloring, rows: np.ndarray, densest: float) -> dict[str, Any]:
+    if isinstance(coloring, ByCategory):
+        *counts, blank = coloring.counts(rows)
+        entries = [
+            entry for entry in enumerate(zip(coloring.names, coloring.colors, counts, strict=True)) if entry[1][2]
+        ]
+        return {
+            "bar": None,
+            "entries": entries[:MOST_COLORS],
+            "more": max(len(entries) - MOST_COLORS, 0),
+            "blank": blank,
+        }
+    if isinstance(coloring, ByValue):
+        column = coloring.column
+        title, colormap, ticks = (column.title, column.colormap, column.unplotted(np.linspace(*coloring.limits, 3)))
+        blank = len(rows) - np.count_nonzero(column.known[rows])
+    else:
+        title, colormap, ticks, blank = ("Sources per pixel", coloring.colormap, np.geomspace(1, densest, 3).round(), 0)
+    stops = ", ".join("rgb({:.0f} {:.0f} {:.0f})".format(*color) for color in ramp(colormap)[::17])
+    return {"bar": {"title": title, "stops": stops, "ticks": ticks}, "blank": blank}

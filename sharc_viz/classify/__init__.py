@@ -1,0 +1,1 @@
+"""Classifiers on the map, and honest scores for them."""

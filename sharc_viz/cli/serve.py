@@ -1,0 +1,32 @@
+"""`sharc-viz serve`: the dashboard."""
+
+import argparse
+from pathlib import Path
+
+from sharc_viz.errors import SharcError
+
+from .options import add_catalog_options
+
+
+def add_dashboard_options(parser: argparse.ArgumentParser) -> None:
+    add_catalog_options(parser, optional=True)
+    parser.add_argument(
+        "--root", type=Path, action="append", default=[], metavar="DIR", help="another folder that the page may open"
+    )
+
+
+def add_parser(subparsers: argparse._SubParsersAction) -> None:
+    parser = subparsers.add_parser("serve", help="open the dashboard", description="Open the dashboard.")
+    add_dashboard_options(parser)
+    parser.add_argument("--port", type=int, metavar="N", help="default: 5006, or another if that is taken")
+    parser.add_argument("--no-browser", action="store_true", help="only print the link")
+
+
+def run(args: argparse.Namespace) -> None:
+    for path in [*args.catalog, *args.root]:
+        if not Path(path).exists():
+            raise SharcError(f"{path} does not exist. Check its name and folder.")
+
+    from components.server import Launch, serve  # noqa: TID251
+
+    serve(Launch.from_arguments(args), args.port, open_browser=not args.no_browser)

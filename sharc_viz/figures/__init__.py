@@ -1,0 +1,1 @@
+"""Pictures of columns, for the page and for print alike."""

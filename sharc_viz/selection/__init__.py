@@ -1,0 +1,1 @@
+"""Selections of rows: how they are made, and what they hold."""
