@@ -1,7 +1,7 @@
 // Notes, inside the browser, the time of the user's last action and of each picture painted since.
 () => {
   window.stopwatch = { start: 0, paints: [] };
-  for (const type of ["pointerup", "wheel", "change", "input"]) {
+  for (const type of ["pointerup", "wheel", "change"]) {
     document.addEventListener(type, () => Object.assign(stopwatch, { start: performance.now(), paints: [] }), true);
   }
   const afterPaint = (note) => requestAnimationFrame(() => setTimeout(note));

@@ -14,10 +14,13 @@ import numba
 Result = TypeVar("Result")
 
 # Reordered sums vectorize. The other fast-math flags would make NaN and infinity undefined.
-kernel = numba.njit(nogil=True, cache=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+# Kernels allocate nothing, so they can do without the reference counts over which threads would fight.
+kernel = numba.njit(
+    nogil=True, cache=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy", forceinline=True, _nrt=False
+)
 
 THREADS = int(os.environ.get("SHARC_VIZ_THREADS", numba.config.NUMBA_NUM_THREADS))
-_MOST_SLICES = 256
+_MOST_SLICES = 64
 _pool = ThreadPoolExecutor(THREADS, thread_name_prefix="kernel")
 
 

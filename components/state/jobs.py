@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 Dispatch = Callable[[Callable[[], None]], Any]
 """Runs a function soon, on the thread that owns the state."""
 
-_PROGRESS_INTERVAL_S = 0.1
+_PROGRESS_INTERVAL_S = 0.2
 
 
 class Notice(NamedTuple):

@@ -1,5 +1,7 @@
 """The sliders, and the map that they ask for."""
 
+import time
+
 import param
 
 from sharc_viz.projection.maps import Map, MapSettings, map_frames
@@ -11,6 +13,8 @@ from .shelf import Offer, Shelf
 
 _PAPER_LARGEST_ALPHA = 0.06
 _LARGEST_K = 600
+_DRAG_PAUSE_S = 0.04  # a slider that is still moving starts no work
+_FIRST_FRAME_INTERVAL_S = 0.15  # later frames come more slowly: they differ less, and each delays the last
 
 
 class Maps(param.Parameterized):
@@ -98,8 +102,12 @@ class Maps(param.Parameterized):
         self.finished = None
 
         def work(job: Job) -> Map:
+            job.canceled.wait(_DRAG_PAUSE_S)
+            next_frame_at, interval_s = 0.0, _FIRST_FRAME_INTERVAL_S
             for frame in map_frames(space, settings, job):
-                job.publish(setattr, self, "shown", frame)
+                if time.monotonic() > next_frame_at or frame.settings.iterations == settings.iterations:
+                    next_frame_at, interval_s = time.monotonic() + interval_s, min(1.6 * interval_s, 1)
+                    job.publish(setattr, self, "shown", frame)
             return frame
 
         self._jobs.start("map", work, self._finish, "Sharpening" if settings.iterations else "Projecting")

@@ -107,15 +107,13 @@ def sharpening_controls(session: Session) -> pn.Column:
     return stack(
         slider(maps.param.alpha, format="0.0000"),
         slider(maps.param.k),
-        slider(maps.param.iterations, live=True),
+        slider(maps.param.iterations),
         line(button(session.jobs, "Reset", "Go back to the settings that suit this catalog.", maps.adapt)),
     )
 
 
 def projection_controls(session: Session) -> pn.Column:
-    return stack(
-        segments(session.maps.param.kind), slider(session.maps.param.landmark_ratio, live=True, format="0.000")
-    )
+    return stack(segments(session.maps.param.kind), slider(session.maps.param.landmark_ratio, format="0.000"))
 
 
 def classifier_controls(session: Session) -> pn.Column:

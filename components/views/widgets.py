@@ -27,12 +27,11 @@ def with_tip(widget: pn.widgets.Widget, tip: str) -> pn.Row:
     return pn.Row(widget, icon, **WIDE)
 
 
-def slider(parameter: param.Number, *, live: bool = False, **options: Any) -> pn.Row:
-    """A `live` slider acts while it is dragged; any other, when it is let go."""
+def slider(parameter: param.Number, **options: Any) -> pn.Row:
     kinds = {param.Integer: pn.widgets.IntSlider, param.Range: pn.widgets.RangeSlider}
     kind = kinds.get(type(parameter), pn.widgets.FloatSlider)
     options = WIDE | {"css_classes": [f"slider-{parameter.name}"]} | options
-    return with_tip(kind.from_param(parameter, throttled=not live, **options), parameter.doc)
+    return with_tip(kind.from_param(parameter, tooltips=False, **options), parameter.doc)
 
 
 def checkbox(parameter: param.Boolean) -> pn.Row:

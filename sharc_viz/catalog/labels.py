@@ -1,6 +1,7 @@
 """Class labels, under the same names however a file spells them."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 import pyarrow as pa
@@ -40,6 +41,7 @@ def _plain(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    text = unicodedata.normalize("NFKC", text)  # accents and widths have several spellings
     return re.sub(r"""^b?(['"])(.*)\1$""", r"\2", text.strip()).strip()
 
 

@@ -8,8 +8,8 @@ from ..projection.neighbors import NeighborIndex
 
 
 class MapClassifier(Protocol):
-    def probabilities(self, positions: np.ndarray, *, grouped: bool = False) -> np.ndarray:
-        """One column per class. `grouped` promises that consecutive positions are close, like pixels."""
+    def probabilities(self, positions: np.ndarray, *, in_order: bool = False) -> np.ndarray:
+        """One column per class. `in_order` promises that consecutive positions are close, like pixels."""
 
 
 class NeighborVote:
@@ -19,8 +19,8 @@ class NeighborVote:
         self._index, self._codes, self._classes = NeighborIndex(positions), codes, classes
         self.k = min(k, len(codes))
 
-    def probabilities(self, positions: np.ndarray, *, grouped: bool = False) -> np.ndarray:
-        found = self._index.class_counts(self.k, self._codes, self._classes, positions, grouped=grouped)
+    def probabilities(self, positions: np.ndarray, *, in_order: bool = False) -> np.ndarray:
+        found = self._index.class_counts(self.k, self._codes, self._classes, positions, in_order=in_order)
         return found.sums / found.counts[:, None].astype(np.float32)
 
 

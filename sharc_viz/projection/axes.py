@@ -22,16 +22,16 @@ class WorkingAxes:
 
         Few or uncorrelated points are not rotated. They would gain nothing, and lose exact ties to rounding.
         """
-        center = np.quantile(points, 0.5, axis=0, method="lower").astype(np.float64)
-        offsets = points - center
+        mean = points.mean(axis=0, dtype=np.float64)
+        offsets = points - mean
         moments = offsets.T @ offsets / len(points)
         spread = np.sqrt(np.diag(moments))
         correlated = np.abs(np.triu(moments, 1)) > _STRONG_CORRELATION * np.outer(spread, spread)
         if len(points) < _FEWEST_ROWS_TO_ROTATE or not correlated.any():
-            return cls(center, np.eye(points.shape[1]))
+            return cls(np.quantile(points, 0.5, axis=0, method="lower").astype(np.float64), np.eye(points.shape[1]))
         variances, directions = np.linalg.eigh(moments)
         typical = np.median(np.einsum("ij,ij->i", offsets, offsets))
-        return cls(center, directions[:, variances > _NULL_VARIANCE * typical][:, ::-1])
+        return cls(mean, directions[:, variances > _NULL_VARIANCE * typical][:, ::-1].copy())
 
     def coordinates(self, points: np.ndarray) -> np.ndarray:
         return ((points - self.center) @ self.directions).astype(np.float32)

@@ -1,98 +1,114 @@
-"""A k-d tree laid out for vector instructions."""
+"""A k-d tree flattened to two levels: leaves of 32 points, and branches of 32 leaves.
+
+One row of lanes then tests a query against 32 points, or 32 boxes.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from ..lanes import WIDTH, filled, highest, load, lowest, maximum, minimum, store
 from ..parallel import kernel
-from .scans import kth_smallest
+from .scans import HUGE, aligned_zeros, count_up_to, in_lanes, kth_smallest
 
-LEAF_SIZE = 32
-FAR = np.float32(1e18)  # where padding lies: beyond all data, with a square that is still finite
+
+class Boxes(NamedTuple):
+    lows: np.ndarray  # like points: (dimension, rows, lanes)
+    highs: np.ndarray
 
 
 class KdTree(NamedTuple):
-    """Nodes are in depth-first order: the first child follows its parent, and `skip` leads past a subtree."""
-
-    points: np.ndarray  # (even dimension, padded size): in tree order, every leaf full
+    points: np.ndarray  # (dimension, leaves, lanes)
     order: np.ndarray  # the input row of each point
-    lows: np.ndarray  # (nodes, even dimension): the corners of each node's bounding box
-    highs: np.ndarray
-    starts: np.ndarray  # each node's range of points
-    stops: np.ndarray
-    skip: np.ndarray
-
-
-def dimension_major(points: np.ndarray) -> np.ndarray:
-    """Points as the kernels scan them: transposed, and padded to whole leaves and an even dimension."""
-    size, dimension = points.shape
-    padded = np.zeros((dimension + dimension % 2, size + -size % LEAF_SIZE), np.float32)
-    padded[:dimension, :size] = points.T
-    padded[0, size:] = FAR
-    return padded
+    leaves: Boxes  # row b holds the leaves of branch b
+    branches: Boxes
 
 
 def build_tree(points: np.ndarray) -> KdTree:
     """The tree of at least one finite point."""
-    padded = dimension_major(points)
-    nodes = 2 * (padded.shape[1] // LEAF_SIZE) - 1
-    lows, highs = np.empty((2, nodes, len(padded)), np.float32)
-    starts, stops, skip = np.empty((3, nodes), np.int64)
-    tree = KdTree(padded, np.arange(len(points), dtype=np.int32), lows, highs, starts, stops, skip)
-    keys, spare = np.empty((2, len(points)), np.float32)
-    _split_nodes(tree, keys, spare, np.empty(len(points), np.uint32))
-    return tree
+    lanes, order = in_tree_order(points)
+    leaves = _boxes_around(Boxes(lanes, lanes), len(points))
+    return KdTree(lanes, order, leaves, _boxes_around(leaves, lanes.shape[1]))
+
+
+def in_tree_order(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The points in lanes, ordered so that consecutive ones are close, and the input row of each."""
+    lanes, order = in_lanes(points), np.arange(len(points), dtype=np.int32)
+    ranges = np.empty((64, 2), np.int64)
+    _split(lanes, order, ranges, aligned_zeros(lanes.shape[1]), np.empty(len(points), np.uint32))
+    return lanes, order
+
+
+def _boxes_around(contents: Boxes, size: int) -> Boxes:
+    """A box for each row of lanes, of which the first `size` in all are real."""
+    lows, highs = np.empty((2, contents.lows.shape[1], len(contents.lows)), np.float32)
+    _fit_boxes(contents, size, lows, highs)
+    return Boxes(in_lanes(lows), in_lanes(highs))
 
 
 @kernel
-def _split_nodes(tree: KdTree, keys: np.ndarray, spare: np.ndarray, places: np.ndarray) -> None:
-    tree.starts[0], tree.stops[0] = 0, len(tree.order)
-    for node in range(len(tree.skip)):
-        start, stop = tree.starts[node], tree.stops[node]
-        leaves = (stop - start + LEAF_SIZE - 1) // LEAF_SIZE
-        tree.skip[node] = node + 2 * leaves - 1
-        axis, width = _fit_box(tree, node)
-        if leaves == 1:
+def _fit_boxes(contents: Boxes, size: int, lows: np.ndarray, highs: np.ndarray) -> None:
+    for axis in range(lows.shape[1]):
+        for row in range(size // WIDTH):
+            lows[row, axis] = lowest(load(contents.lows, (axis, row)))
+            highs[row, axis] = highest(load(contents.highs, (axis, row)))
+        if size % WIDTH:
+            lows[-1, axis], highs[-1, axis] = HUGE, -HUGE
+            for lane in range(size % WIDTH):
+                lows[-1, axis] = min(lows[-1, axis], contents.lows[axis, -1, lane])
+                highs[-1, axis] = max(highs[-1, axis], contents.highs[axis, -1, lane])
+
+
+@kernel
+def _split(points: np.ndarray, order: np.ndarray, ranges: np.ndarray, keys: np.ndarray, places: np.ndarray) -> None:
+    """Halve ranges of leaves along their widest axis, until each is a single leaf."""
+    flat_points, flat_keys = points.reshape(len(points), -1), keys.reshape(-1)
+    ranges[0, 0], ranges[0, 1], waiting = 0, points.shape[1], 1
+    while waiting:
+        waiting -= 1
+        first, last = ranges[waiting, 0], ranges[waiting, 1]
+        if last - first < 2:
             continue
-        middle = start + leaves // 2 * LEAF_SIZE
-        along_axis, low = tree.points[axis, start:stop], tree.lows[node, axis]
-        for j in range(stop - start):
-            keys[j] = abs(along_axis[j] - low)
-        _place_lowest_first(keys, stop - start, middle - start, width, places)
-        for row in range(len(tree.points)):
-            _permute(tree.points[row, start:stop], places, spare)
-        _permute(tree.order[start:stop], places, spare.view(np.int32))
-        second = node + leaves // 2 * 2
-        tree.starts[node + 1], tree.stops[node + 1] = start, middle
-        tree.starts[second], tree.stops[second] = middle, stop
+        unit = WIDTH if last - first > WIDTH else 1  # no branch may straddle a split
+        half = (last - first + unit - 1) // unit // 2 * unit
+        start, stop = first * WIDTH, min(last * WIDTH, len(order))
+
+        axis, low, width = _widest_axis(points, first, stop // WIDTH)
+        for leaf in range(first, last):
+            store(keys, leaf - first, minimum(maximum(load(points, (axis, leaf)) - low, 0), width))
+        for j in range(stop - start, (last - first) * WIDTH):
+            flat_keys[j] = HUGE
+        cut, up_to_cut = kth_smallest(keys, last - first, half * WIDTH, width, count_up_to(keys, last - first, width))
+        _place_lowest_first(flat_keys[: stop - start], half * WIDTH, cut, up_to_cut, places)
+        for axis in range(len(points)):
+            _permute(flat_points[axis, start:stop], places, flat_keys)
+        _permute(order[start:stop], places, flat_keys.view(np.int32))
+
+        ranges[waiting, 0], ranges[waiting + 1, 0], ranges[waiting + 1, 1] = first + half, first, first + half
+        waiting += 2
 
 
 @kernel
-def _fit_box(tree: KdTree, node: int) -> tuple[int, np.float32]:
-    """Set a node's bounding box, and return its widest axis with that width."""
-    widest, width = 0, np.float32(0)
-    for axis in range(len(tree.points)):
-        values = tree.points[axis, tree.starts[node] : tree.stops[node]]
-        low = high = values[0]
-        for j in range(len(values)):
-            low, high = min(low, values[j]), max(high, values[j])
-        tree.lows[node, axis], tree.highs[node, axis] = low, high
-        if high - low > width:
-            widest, width = axis, high - low
-    return widest, width
+def _widest_axis(points: np.ndarray, first: int, last: int) -> tuple[int, np.float32, np.float32]:
+    widest, start, width = 0, np.float32(0), np.float32(0)
+    for axis in range(len(points)):
+        lows, highs = filled(HUGE), filled(-HUGE)
+        for leaf in range(first, last):
+            lows, highs = minimum(lows, load(points, (axis, leaf))), maximum(highs, load(points, (axis, leaf)))
+        if highest(highs) - lowest(lows) > width:
+            widest, start, width = axis, lowest(lows), highest(highs) - lowest(lows)
+    return widest, start, width
 
 
 @kernel
-def _place_lowest_first(keys: np.ndarray, size: int, first: int, largest: np.float32, places: np.ndarray) -> None:
-    """Give the `first` lowest keys the first places."""
-    cut, up_to_cut = kth_smallest(keys, size, first, np.float32(0.5) * largest, largest, size)
-    surplus_ties = up_to_cut - first
-    left, right = 0, first
-    for j in range(size):
+def _place_lowest_first(keys: np.ndarray, first: int, cut: np.float32, up_to_cut: int, places: np.ndarray) -> None:
+    """Give the `first` lowest keys, which end at `cut`, the first places."""
+    surplus_ties, left, right = up_to_cut - first, 0, first
+    for j in range(len(keys)):
         goes_left = keys[j] <= cut
         if surplus_ties > 0 and keys[j] == cut:
             goes_left, surplus_ties = False, surplus_ties - 1
-        places[j] = left if goes_left else right
+        places[j] = right + goes_left * (left - right)
         left += goes_left
         right += 1 - goes_left
 

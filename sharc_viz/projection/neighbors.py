@@ -6,10 +6,11 @@ import numpy as np
 
 from ..errors import SharcError
 from ..parallel import in_slices
-from .kdtree import build_tree, dimension_major
-from .search import GROUP_SIZE, Search, new_scratch, search_groups
+from .kdtree import build_tree, in_tree_order
+from .scans import aligned_zeros, in_lanes
+from .search import Search, answer
 
-_LARGEST_COORDINATE = 1e15  # squares must stay finite in float32, and below those of the padding
+_LARGEST_COORDINATE = 1e14  # squares must stay finite in float32, and below those of the padding
 
 
 class Neighborhoods(NamedTuple):
@@ -34,71 +35,73 @@ def as_points(values: np.ndarray, name: str = "X") -> np.ndarray:
 
 
 class NeighborIndex:
-    """Answers queries about fixed points, in float32. Without queries, the points ask about themselves.
+    """Answers queries about fixed points, in float32.
 
-    A point is then among its own k neighbors. `hints` are guesses of the squared radii: they only save time.
+    Without queries, the points ask about themselves, and each is among its own k neighbors.
     """
 
     def __init__(self, points: np.ndarray) -> None:
         self.size, self.dimension = points.shape
         self._tree = build_tree(points)
 
-    def offset_sums(self, k: int, queries: np.ndarray | None = None, hints: np.ndarray | None = None) -> Neighborhoods:
+    def offset_sums(self, k: int, queries: np.ndarray | None = None) -> Neighborhoods:
         """Sum the vectors from each query to its neighbors."""
-        found, _ = self._search(k, queries, hints=hints)
-        return found._replace(sums=found.sums[:, : self.dimension])
+        search = self._search(k, queries, summed=self.dimension)
+        return Neighborhoods(search.sums, search.counts, search.squared_radii)
 
     def class_counts(
-        self, k: int, codes: np.ndarray, classes: int, queries: np.ndarray | None = None, *, grouped: bool = False
+        self, k: int, codes: np.ndarray, classes: int, queries: np.ndarray | None = None, *, in_order: bool = False
     ) -> Neighborhoods:
-        """Count each query's neighbors by their `codes`. `grouped` promises that consecutive queries are close."""
-        # Weights are summed in pairs, and an odd class out follows from the total.
-        summed = max(2, classes - classes % 2)
-        weights = (codes[self._tree.order] == np.arange(summed)[:, None]).astype(np.float32)
-        found, _ = self._search(k, queries, weights=weights, grouped=grouped)
-        rest = found.counts.astype(np.float32) - found.sums @ np.ones(summed, np.float32)
-        return found._replace(sums=np.column_stack([found.sums, rest])[:, :classes])
+        """Count each query's neighbors by their `codes`. `in_order` promises that consecutive queries are close."""
+        memberships = in_lanes(codes[self._tree.order, None] == np.arange(classes), padding=0)
+        search = self._search(k, queries, summed=classes, weights=memberships, in_order=in_order)
+        return Neighborhoods(search.sums, search.counts, search.squared_radii)
 
     def nearest(self, k: int, queries: np.ndarray | None = None) -> np.ndarray:
         """The rows of exactly k neighbors of each query, in no order."""
-        return self._search(k, queries, listing=True)[1]
+        return self._search(k, queries, summed=0).neighbors
 
     def _search(
         self,
         k: int,
         queries: np.ndarray | None,
         *,
-        hints: np.ndarray | None = None,
+        summed: int,
         weights: np.ndarray | None = None,
-        listing: bool = False,
-        grouped: bool = False,
-    ) -> tuple[Neighborhoods, np.ndarray]:
+        in_order: bool = False,
+    ) -> Search:
         if not 1 <= k <= self.size:
             raise SharcError(f"Cannot find {k:,} neighbors among {self.size:,} points. Choose a smaller k.")
         if queries is None:
-            padded, order = self._tree.points, self._tree.order
-        elif grouped or not len(queries):
-            padded, order = dimension_major(queries), np.arange(len(queries))
+            lanes, rows = self._tree.points, self._tree.order
+        elif len(queries) == 0:
+            lanes, rows = self._tree.points, self._tree.order[:0]
+        elif in_order:
+            lanes, rows = in_lanes(as_points(queries)), np.arange(len(queries), dtype=np.int32)
         else:
-            padded, order = build_tree(queries)[:2]
-        size = len(order)
+            lanes, rows = in_tree_order(as_points(queries))
         search = Search(
             tree=self._tree,
-            weights=np.empty((0, 0), np.float32) if weights is None else weights,
-            queries=padded,
+            weights=aligned_zeros(0, 0) if weights is None else weights,
+            queries=lanes.reshape(self.dimension, -1),
+            query_rows=rows,
             k=int(k),
-            hinted=hints is not None,
-            squared_radii=np.empty(size, np.float32) if hints is None else hints[order].astype(np.float32),
-            counts=np.empty(size, np.int32),
-            sums=np.empty((size, 0 if listing else len(padded if weights is None else weights)), np.float32),
-            neighbors=np.empty((size if listing else 0, k), np.int32),
+            squared_radii=np.empty(len(rows), np.float32),
+            counts=np.empty(len(rows), np.int32),
+            sums=np.empty((len(rows), summed), np.float32),
+            neighbors=np.empty((0 if summed else len(rows), k), np.int32),
         )
-        groups = -(-size // GROUP_SIZE)
-        in_slices(lambda start, stop: search_groups(search, new_scratch(search), start, stop), groups, 48)
 
-        places = np.empty(size, np.intp)
-        places[order] = np.arange(size)
-        found = Neighborhoods(
-            *(answer.take(places, axis=0) for answer in (search.sums, search.counts, search.squared_radii))
-        )
-        return found, search.neighbors.take(places, axis=0) if listing else search.neighbors
+        def work(start: int, stop: int) -> None:
+            leaves = self._tree.points.shape[1]
+            answer(
+                search,
+                start,
+                stop,
+                np.zeros(self.dimension, np.float32),
+                np.empty(leaves, np.int64),
+                aligned_zeros(leaves),
+            )
+
+        in_slices(work, len(rows), 2048)
+        return search

@@ -2,19 +2,22 @@
 
 import numpy as np
 
+from ..lanes import WIDTH, bits_up_to, first_bit, load, store
 from ..parallel import in_slices, kernel
-from .kdtree import FAR, dimension_major
-from .scans import HUGE, count_up_to, kth_smallest, squared_distances
+from .kdtree import in_tree_order
+from .scans import FAR, aligned_zeros, count_up_to, in_lanes, kth_smallest, largest_up_to, squared_distances
 
 
 def rank_penalties(features: np.ndarray, positions: np.ndarray, rows: np.ndarray, k: int) -> np.ndarray:
     """For each of `rows`, the summed excess ranks of its false neighbors and of its missing ones."""
-    in_features, on_map = dimension_major(features), dimension_major(positions)
+    # In tree order, near points share rows of lanes, and most rows can be passed over.
+    in_features, order = in_tree_order(features)
+    on_map, places = in_lanes(positions[order]), np.argsort(order)[rows]
     penalties = np.empty((len(rows), 2))
 
     def work(start: int, stop: int) -> None:
-        buffers = np.empty((4, in_features.shape[1] + 1), np.float32)
-        _penalties(in_features, on_map, rows[start:stop], k, buffers, penalties[start:stop])
+        buffers, strangers = aligned_zeros(3, on_map.shape[1]), np.empty(max(features.shape), np.float32)
+        _penalties(in_features, on_map, places[start:stop], k, buffers, strangers, penalties[start:stop])
 
     in_slices(work, len(rows), 64)
     return penalties
@@ -22,39 +25,39 @@ def rank_penalties(features: np.ndarray, positions: np.ndarray, rows: np.ndarray
 
 @kernel
 def _penalties(
-    features: np.ndarray, positions: np.ndarray, rows: np.ndarray, k: int, buffers: np.ndarray, out: np.ndarray
+    features: np.ndarray,
+    positions: np.ndarray,
+    places: np.ndarray,
+    k: int,
+    buffers: np.ndarray,
+    strangers: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    size = features.shape[1]
-    in_features, on_map = buffers[0], buffers[1]
-    for i, row in enumerate(rows):
-        feature_radius = _distances_and_radius(features, row, k, in_features, buffers[2])
-        map_radius = _distances_and_radius(positions, row, k, on_map, buffers[2])
-        out[i, 0] = _excess_ranks(on_map, map_radius, in_features, feature_radius[0], size, k, buffers)
-        out[i, 1] = _excess_ranks(in_features, feature_radius, on_map, map_radius[0], size, k, buffers)
+    in_features, on_map, rivals = buffers[0], buffers[1], buffers[2]
+    for i, place in enumerate(places):
+        by_features = _distances_and_radius(features, place, k, in_features, strangers[: len(features)])
+        by_map = _distances_and_radius(positions, place, k, on_map, strangers[: len(positions)])
+        out[i, 0] = _excess_ranks(on_map, by_map, in_features, by_features[0], k, strangers, rivals)
+        out[i, 1] = _excess_ranks(in_features, by_features, on_map, by_map[0], k, strangers, rivals)
 
 
 @kernel
 def _distances_and_radius(
-    points: np.ndarray, row: int, k: int, distances: np.ndarray, query: np.ndarray
+    points: np.ndarray, place: int, k: int, distances: np.ndarray, query: np.ndarray
 ) -> tuple[np.float32, int]:
     """Fill `distances` from one point. Return the k-th of them, and how many lie within it."""
-    size = points.shape[1]
+    own_row, own_lane = divmod(place, WIDTH)
     for axis in range(len(points)):
-        query[axis] = points[axis, row]
-    squared_distances(points, size, query[: len(points)], distances)
-    distances[row] = FAR * FAR  # a point is not its own neighbor
-    # The minima of k separate stretches are k values, so the largest of them bounds the k-th smallest.
-    minima = query[:k]
-    for j in range(k):
-        minima[j] = HUGE
-    for stretch in range(size // k):
-        values = distances[stretch * k : (stretch + 1) * k]
-        for j in range(k):
-            minima[j] = values[j] if values[j] < minima[j] else minima[j]
-    high, mean = np.float32(0), np.float32(0)
-    for j in range(k):
-        high, mean = max(high, minima[j]), mean + minima[j] / np.float32(k)
-    return kth_smallest(distances, size, k, mean, high, np.int64(count_up_to(distances, size, high)))
+        query[axis] = points[axis, own_row, own_lane]
+    for row in range(len(distances)):
+        store(distances, row, squared_distances(points, row, query))
+    distances[own_row, own_lane] = FAR * FAR  # a point is not its own neighbor
+    # The k-th distance among the nearby rows bounds the k-th of all.
+    span = k // WIDTH + 4
+    nearby = distances[max(own_row - span, 0) : own_row + span]
+    high = largest_up_to(nearby, len(nearby), FAR * FAR / np.float32(2))
+    high = kth_smallest(nearby, len(nearby), k, high, count_up_to(nearby, len(nearby), high))[0]
+    return kth_smallest(distances, len(distances), k, high, count_up_to(distances, len(distances), high))
 
 
 @kernel
@@ -63,27 +66,27 @@ def _excess_ranks(
     neighborhood: tuple[np.float32, int],
     ranked_by: np.ndarray,
     rank_k_distance: np.float32,
-    size: int,
     k: int,
-    buffers: np.ndarray,
+    strangers: np.ndarray,
+    rivals: np.ndarray,
 ) -> float:
     """Take the k nearest by one distance, and sum how far beyond k they rank by the other."""
     radius, count = neighborhood
-    strangers, rivals = buffers[2], buffers[3]
     found, farthest = 0, np.float32(0)
-    for j in range(size):
-        if chosen_by[j] <= radius and ranked_by[j] > rank_k_distance:
-            strangers[found] = ranked_by[j]
-            found, farthest = found + 1, max(farthest, ranked_by[j])
-    # Only points nearer than the farthest stranger can outrank one, and they are usually few.
-    nearer = np.uint64(0)
-    for j in range(size):
-        rivals[nearer] = ranked_by[j]
-        nearer += np.uint64(ranked_by[j] < farthest)
-    total = 0
+    for row in range(len(chosen_by)):
+        lanes = bits_up_to(load(chosen_by, row), radius) & ~bits_up_to(load(ranked_by, row), rank_k_distance)
+        while lanes:
+            strangers[found] = ranked_by[row, first_bit(lanes)]
+            found, farthest, lanes = found + 1, max(farthest, strangers[found]), lanes & (lanes - 1)
+    # Only points nearer than the farthest stranger can outrank one.
+    rows = 0
+    for row in range(len(ranked_by)):
+        store(rivals, rows, load(ranked_by, row))
+        rows += bits_up_to(load(ranked_by, row), farthest) != 0
+    excess = 0
     for j in range(found):
-        total += 1 + count_up_to(rivals, np.int64(nearer), np.nextafter(strangers[j], np.float32(-1))) - k
-    return total * k / count  # points that tie with the k-th share its place
+        excess += 1 + count_up_to(rivals, rows, np.nextafter(strangers[j], np.float32(-1))) - k
+    return excess * k / count  # points that tie with the k-th share its place
 
 
 def average_ranks(values: np.ndarray) -> np.ndarray:

@@ -1,65 +1,85 @@
-"""Vectorized passes over the first `size` entries of a float32 buffer.
+"""Passes over the first `rows` rows of a buffer of lanes.
 
-A pass handles eight or more values per cycle and never branches, so a handful of them finds a k-th distance
-much sooner than a heap or a sort does.
+A pass handles many values per cycle and never branches, so a handful of them finds a k-th distance much sooner
+than a heap or a sort does.
 """
+
+from math import prod
+from typing import Any
 
 import numpy as np
 
+from ..lanes import WIDTH, filled, highest, load, lowest, maximum, minimum, total, where_up_to
 from ..parallel import kernel
 
 HUGE = np.float32(3e38)
+FAR = np.float32(1e18)  # where padding lies: beyond all data, with a square that is still finite
+
+
+def in_lanes(points: np.ndarray, padding: float = FAR) -> np.ndarray:
+    """Points as (dimension, rows, lanes). The last row is filled up with points at `padding` on the first axis."""
+    size, dimension = points.shape
+    lanes = aligned_zeros(dimension, -(-size // WIDTH))
+    flat = lanes.reshape(dimension, lanes.shape[1] * WIDTH)
+    flat[:, :size] = points.T
+    flat[:1, size:] = padding
+    return lanes
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """An array of lanes that starts on a cache line, so that no load straddles two."""
+    size = prod(shape) * WIDTH
+    spacious = np.zeros(size + 16, np.float32)
+    start = -spacious.ctypes.data % 64 // 4
+    return spacious[start : start + size].reshape(*shape, WIDTH)
 
 
 @kernel
-def squared_distances(points: np.ndarray, size: int, query: np.ndarray, out: np.ndarray) -> None:
-    """Fill `out` with distances from `query` to dimension-major `points`, which have an even dimension."""
-    x, y = query[0], query[1]
-    for j in range(size):
-        dx, dy = points[0, j] - x, points[1, j] - y
-        out[j] = dx * dx + dy * dy
-    for pair in range(1, len(query) // 2):
-        x, y = query[2 * pair], query[2 * pair + 1]
-        for j in range(size):
-            dx, dy = points[2 * pair, j] - x, points[2 * pair + 1, j] - y
-            out[j] += dx * dx + dy * dy
+def squared_distances(points: np.ndarray, row: int, query: np.ndarray) -> Any:
+    squares = filled(0)
+    for axis in range(len(query)):
+        offsets = load(points, (axis, row)) - query[axis]
+        squares += offsets * offsets
+    return squares
 
 
 @kernel
-def count_up_to(values: np.ndarray, size: int, limit: np.float32) -> np.int32:
-    count = np.int32(0)
-    for j in range(size):
-        count = np.int32(count + np.int32(values[j] <= limit))
-    return count
+def count_up_to(values: np.ndarray, rows: int, limit: np.float32) -> int:
+    counts = filled(0)
+    for row in range(rows):
+        counts += where_up_to(load(values, row), limit, 1, 0)
+    return int(total(counts))
 
 
 @kernel
-def span_between(values: np.ndarray, size: int, low: np.float32, high: np.float32) -> tuple[np.float32, np.float32]:
-    """The smallest value above `low` and the largest one up to `high`, among values that are not negative."""
-    # Such floats sort like their bits, and minima of integers vectorize where those of floats do not.
-    none_above = np.int32(0x7F7FFFFF)
-    smallest, largest = none_above, np.int32(0)
-    for j in range(size):
-        bits = np.float32(values[j]).view(np.int32)
-        smallest = min(smallest, bits if values[j] > low else none_above)
-        largest = max(largest, bits if values[j] <= high else np.int32(0))
-    return np.int32(smallest).view(np.float32), np.int32(largest).view(np.float32)
+def largest_up_to(values: np.ndarray, rows: int, limit: np.float32) -> np.float32:
+    largest = filled(0)
+    for row in range(rows):
+        largest = maximum(largest, where_up_to(load(values, row), limit, load(values, row), 0))
+    return highest(largest)
 
 
 @kernel
-def kth_smallest(
-    values: np.ndarray, size: int, k: int, guess: np.float32, high: np.float32, up_to_high: int
-) -> tuple[np.float32, int]:
+def smallest_above(values: np.ndarray, rows: int, limit: np.float32) -> np.float32:
+    smallest = filled(HUGE)
+    for row in range(rows):
+        smallest = minimum(smallest, where_up_to(load(values, row), limit, HUGE, load(values, row)))
+    return lowest(smallest)
+
+
+@kernel
+def kth_smallest(values: np.ndarray, rows: int, k: int, high: np.float32, up_to_high: int) -> tuple[np.float32, int]:
     """The k-th smallest value and the number of values up to it, which exceeds k where there are ties.
 
     `up_to_high` of the values, at least k, are known to lie up to `high`. None is negative.
     """
     low, up_to_low = np.float32(-1), 0
-    probe = guess
+    # A count of neighbors grows about as the square of their squared distance.
+    probe = np.float32(high * np.sqrt(np.float32(k) / np.float32(up_to_high)))
     attempts = 0
     while up_to_high > k:
         if low < probe < high:
-            count = count_up_to(values, size, probe)
+            count = count_up_to(values, rows, probe)
             if count < k:
                 low, up_to_low = probe, count
             else:
@@ -67,7 +87,7 @@ def kth_smallest(
         attempts += 1
         if attempts % 3 == 0 and attempts > 3 and up_to_high > k:
             # Clumps and ties defeat interpolation: close in on the values themselves, then bisect.
-            first, high = span_between(values, size, low, high)
+            first, high = smallest_above(values, rows, low), largest_up_to(values, rows, high)
             if first == high:
                 return high, up_to_high
             low = np.nextafter(first, np.float32(-1))
@@ -76,5 +96,5 @@ def kth_smallest(
                 probe = first
         else:
             start = max(low, np.float32(0))
-            probe = np.float32(start + (high - start) * (k + 0.25 - up_to_low) / (up_to_high - up_to_low))
-    return span_between(values, size, low, high)[1], up_to_high
+            probe = start + (high - start) * np.float32(k - up_to_low + 0.4) / np.float32(up_to_high - up_to_low)
+    return largest_up_to(values, rows, high), up_to_high

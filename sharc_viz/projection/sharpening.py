@@ -62,12 +62,12 @@ class Sharpening:
     def _start(self, points: np.ndarray, alpha: float) -> None:
         self.alpha = alpha
         # Keyed by iteration: threads that race for one compute and store the same thing.
-        self._states = {0: (points, self._first.squared_radii)}
+        self._snapshots = {0: points}
 
     def with_alpha(self, alpha: float) -> "Sharpening":
         """The same points and k with another step length, sharing the first neighbor search."""
         other = copy(self)
-        other._start(self._states[0][0], alpha)
+        other._start(self._snapshots[0], alpha)
         return other
 
     def snapshots(self, iterations: int, progress: Progress = silent) -> Iterator[np.ndarray]:
@@ -75,27 +75,26 @@ class Sharpening:
         if not isinstance(iterations, Integral) or not 0 <= iterations <= MOST_ITERATIONS:
             raise SharcError(f"The number of iterations must lie between 0 and {MOST_ITERATIONS}, not {iterations}.")
         for done in range(iterations + 1):
-            if done not in self._states:
+            if done not in self._snapshots:
                 progress((done - 1) / iterations, f"Sharpening {done}/{iterations}")
-                points, hints = self._states[done - 1]
-                found = self._first if done == 1 else NeighborIndex(points).offset_sums(self.k + 1, hints=hints)
-                self._states[done] = self._step(points, found), found.squared_radii
-            yield self._states[done][0]
+                points = self._snapshots[done - 1]
+                found = self._first if done == 1 else NeighborIndex(points).offset_sums(self.k + 1)
+                self._snapshots[done] = self._step(points, found)
+            yield self._snapshots[done]
 
     def snapshot(self, iterations: int, progress: Progress = silent) -> np.ndarray:
         *_, last = self.snapshots(iterations, progress)
         return last
 
     def has_snapshot(self, iterations: int) -> bool:
-        return iterations in self._states
+        return iterations in self._snapshots
 
     def place(self, points: np.ndarray, iterations: int, progress: Progress = silent) -> np.ndarray:
         """Step other points through the snapshots. They follow the density without changing it."""
-        hints = None
         for done, snapshot in enumerate(list(self.snapshots(iterations))[:-1]):
             progress(done / iterations, f"Placing {len(points):,} more sources")
-            found = NeighborIndex(snapshot).offset_sums(self.k + 1, points, hints)
-            points, hints = self._step(points, found), found.squared_radii
+            found = NeighborIndex(snapshot).offset_sums(self.k + 1, points)
+            points = self._step(points, found)
         return points
 
     def _step(self, points: np.ndarray, found: Neighborhoods) -> np.ndarray:

@@ -117,7 +117,7 @@ class Dashboard:
         track = self.page.locator(f".slider-{name} .noUi-base").bounding_box()
         self.page.locator(f".slider-{name} .noUi-handle").first.hover()
         self.page.mouse.down()
-        self.page.mouse.move(track["x"] + fraction * track["width"], track["y"], steps=3)
+        self.page.mouse.move(track["x"] + fraction * track["width"], track["y"])
         self.page.mouse.up()
 
     def frame(self, plot="map"):

@@ -10,14 +10,13 @@ from sharc_viz.projection.neighbors import NeighborIndex
 
 @settings(max_examples=80, deadline=None, derandomize=True)
 @given(
-    size=st.integers(1, 700),
+    size=st.integers(1, 2300),
     dimension=st.integers(1, 7),
     levels=st.sampled_from([1, 2, 5, 300]),
     classes=st.integers(1, 5),
-    hint=st.sampled_from([None, 0.0, 3.0, 1e9]),
     seed=st.integers(0, 1000),
 )
-def test_search_equals_brute_force_with_ties_and_any_hint(size, dimension, levels, classes, hint, seed):
+def test_search_equals_brute_force_with_ties(size, dimension, levels, classes, seed):
     # Whole numbers make float32 exact, so every tie must come out right.
     random = np.random.default_rng(seed)
     points = random.integers(levels, size=(size, dimension)).astype(np.float32)
@@ -28,7 +27,7 @@ def test_search_equals_brute_force_with_ties_and_any_hint(size, dimension, level
     inside = distances <= radii[:, None]
     index = NeighborIndex(points)
 
-    found = index.offset_sums(k, queries, None if hint is None else np.full(70, hint))
+    found = index.offset_sums(k, queries)
     assert np.array_equal(found.squared_radii, radii)
     assert np.array_equal(found.counts, inside.sum(axis=1))
     assert np.array_equal(found.sums, inside @ points - inside.sum(axis=1)[:, None] * queries)
