@@ -4,7 +4,7 @@ from typing import Any
 
 INK = "#7a8494"
 _TEXT = {"text_color": INK, "text_font": "Inter, system-ui, sans-serif", "text_font_size": "11px"}
-_TOOLBAR = ":host(.bk-inner) { max-height: fit-content; border-radius: 6px; background: var(--ground); opacity: 0.92; }"
+_TOOLBAR = ":host(.bk-inner) { background: none; opacity: 1; --icon-color: var(--muted); --divider-color: none; }"
 
 
 def style_plot(plot: Any, *, axes: bool = True) -> None:

@@ -5,16 +5,14 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from .backdrop import decision_backdrop
 from .coloring import ByCategory, ByValue, Coloring
 from .palette import MOST_COLORS, NO_VALUE, ramp
-from .paper import DPI, WIDTHS_MM, journal_figure
+from .paper import DPI, WIDTHS_MM, journal_figure, plain_log_ticks
 from .raster import Raster
 from .scene import UNSELECTED_OPACITY, Scene
 from .viewport import Viewport
@@ -68,16 +66,6 @@ def draw_scene(axes: Axes, scene: Scene, viewport: Viewport | None = None, *, ke
         )
     if key:
         _draw_key(axes, scene, scene.coloring, points)
-
-
-def plain_log_ticks(axis: Axis, powers: tuple[float, float]) -> None:
-    """Ticks as 3000 and 5000, where powers of ten alone would leave the axis bare."""
-    decades = powers[1] - powers[0]
-    axis.set_major_locator(
-        LogLocator(subs=(1,) if decades > 2.5 else (1, 2, 5) if decades > 0.9 else (1, 2, 3, 4, 6, 8))
-    )
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axis.set_minor_formatter(NullFormatter())
 
 
 def _draw_key(axes: Axes, scene: Scene, coloring: Coloring, points: Raster) -> None:

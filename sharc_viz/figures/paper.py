@@ -6,7 +6,9 @@ from pathlib import Path
 from threading import RLock
 
 import matplotlib as mpl
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from ..errors import SharcError
 from ..files import atomic_path
@@ -52,3 +54,13 @@ def journal_figure(
             first.text(0.02, 0.02, "Simulated data", transform=first.transAxes, color="#b3261e", zorder=10)
         with atomic_path(path, overwrite=overwrite) as temporary:
             figure.savefig(temporary, dpi=DPI)
+
+
+def plain_log_ticks(axis: Axis, powers: tuple[float, float]) -> None:
+    """Ticks as 3000 and 5000, where powers of ten alone would leave the axis bare."""
+    decades = powers[1] - powers[0]
+    axis.set_major_locator(
+        LogLocator(subs=(1,) if decades > 2.5 else (1, 2, 5) if decades > 0.9 else (1, 2, 3, 4, 6, 8))
+    )
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())

@@ -16,7 +16,7 @@ HUGE = np.float32(3e38)
 FAR = np.float32(1e18)  # where padding lies: beyond all data, with a square that is still finite
 
 
-def in_lanes(points: np.ndarray, padding: float = FAR) -> np.ndarray:
+def in_lanes(points: np.ndarray, padding: float | np.float32 = FAR) -> np.ndarray:
     """Points as (dimension, rows, lanes). The last row is filled up with points at `padding` on the first axis."""
     size, dimension = points.shape
     lanes = aligned_zeros(dimension, -(-size // WIDTH))
