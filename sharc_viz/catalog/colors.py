@@ -219,6 +219,12 @@ def usable_rows(catalog: "Catalog", color_set: ColorSet) -> tuple[np.ndarray, di
 def compute_colors(catalog: "Catalog", color_set: ColorSet | None = None) -> Colors:
     """The colors of every row that has them all; by default those of the first of `color_sets`."""
     color_set = color_set or color_sets(catalog)[0]
+    rows, unusable = mappable_rows(catalog, color_set)
+    return Colors(color_set, color_values(catalog, color_set, rows), rows, unusable, dereddening(catalog, color_set))
+
+
+def mappable_rows(catalog: "Catalog", color_set: ColorSet) -> tuple[np.ndarray, dict[str, int]]:
+    """Like `usable_rows`, but an error that says why if there are none."""
     if not len(catalog):
         raise SharcError(f"{catalog.name} has no rows.")
     if len(color_set.colors) < MIN_BANDS - 1:
@@ -235,6 +241,10 @@ def compute_colors(catalog: "Catalog", color_set: ColorSet | None = None) -> Col
             f"None of the {len(catalog):,} rows of {catalog.name} has every color: {reasons}. "
             "Leave out the bands that are missing most (--bands a,b,c)."
         )
+    return rows, unusable
+
+
+def color_values(catalog: "Catalog", color_set: ColorSet, rows: np.ndarray) -> np.ndarray:
     magnitudes = {column: catalog.magnitudes(column) for column in color_set.bands}
     values = np.empty((rows.size, len(color_set.colors)), np.float32)
     for start in range(0, rows.size, BLOCK_ROWS):
@@ -242,4 +252,4 @@ def compute_colors(catalog: "Catalog", color_set: ColorSet | None = None) -> Col
         taken = {column: band[rows[block]] for column, band in magnitudes.items()}
         for index, (first, second) in enumerate(color_set.colors):
             values[block, index] = taken[first] - taken[second] if second else taken[first]
-    return Colors(color_set, values, rows, unusable, dereddening(catalog, color_set))
+    return values

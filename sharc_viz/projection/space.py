@@ -1,11 +1,12 @@
 """A catalog's usable rows as points in scaled color space: where every map starts."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
 from ..catalog.catalog import Catalog
-from ..catalog.colors import ColorSet, color_sets, compute_colors
+from ..catalog.colors import ColorSet, color_sets, color_values, dereddening, mappable_rows
 from ..classify.split import hold_out
 from ..columns import NO_CATEGORY
 from ..errors import SharcError
@@ -37,29 +38,32 @@ class ColorSpace:
     ) -> None:
         self.catalog, self.seed, self.within, self.scaling_method = catalog, seed, within, scaling
         self.color_set = color_set or color_sets(catalog)[0]
-        colors = compute_colors(catalog, self.color_set)
-        self.unusable, self.dereddening = colors.unusable, colors.dereddening
+        usable, self.unusable = mappable_rows(catalog, self.color_set)
+        self.dereddening = dereddening(catalog, self.color_set)
 
-        kept = np.arange(len(colors.rows)) if within is None else np.flatnonzero(within[colors.rows])
+        kept = usable if within is None else usable[within[usable]]
         if len(kept) < FEWEST_ROWS:
             raise SharcError(
                 f"{catalog.name}: {len(kept)} rows have all of {', '.join(self.color_set.bands)}, and a map needs "
                 f"at least {FEWEST_ROWS}. Choose more rows or fewer bands."
             )
-        fitted, placed = _sample(kept, most_fitted_rows, seed)
-        self.fitted_rows, self.placed_rows = colors.rows[fitted], colors.rows[placed]
+        self.fitted_rows, self.placed_rows = _sample(kept, most_fitted_rows, seed)
 
-        self.colors = colors.values[fitted]
+        self.colors = color_values(catalog, self.color_set, self.fitted_rows)
         self.scaling = Scaling.fit(self.colors, scaling)
         self.axes = WorkingAxes.fit(self.scaling(self.colors))
         self.points = self.coordinates(self.colors)
-        blocks = np.array_split(placed, len(placed) // _BLOCK_ROWS + 1)
-        self.placed_points = np.concatenate([self.coordinates(colors.values[block]) for block in blocks])
+        self.placed_points = np.concatenate([self.coordinates(colors) for colors in self.placed_colors()])
         self._first_searches: Memo[Sharpening] = Memo(8)
         self._sharpenings: Memo[Sharpening] = Memo(4)
 
     def __len__(self) -> int:
         return len(self.fitted_rows) + len(self.placed_rows)
+
+    def placed_colors(self) -> Iterator[np.ndarray]:
+        """The colors of the placed rows, in blocks: all of a survey's at once would fill the memory."""
+        for rows in np.array_split(self.placed_rows, len(self.placed_rows) // _BLOCK_ROWS + 1):
+            yield color_values(self.catalog, self.color_set, rows)
 
     def coordinates(self, colors: np.ndarray) -> np.ndarray:
         """The points of any colors in this space."""
