@@ -1,6 +1,6 @@
 """A classifier fitted on a map's training rows, with its verdict on every row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ..columns import NO_CATEGORY, Column
 from ..projection.maps import Map
 from ..projection.quality import entropy_nats
-from .classifiers import MapClassifier, NeighborVote, default_voters
+from .classifiers import ClassifierSettings, MapClassifier, fit_classifier
 from .scores import Scores
 
 
@@ -16,6 +16,7 @@ from .scores import Scores
 class Classification:
     map: Map
     classifier: MapClassifier
+    settings: ClassifierSettings = field(default_factory=ClassifierSettings)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
@@ -23,6 +24,11 @@ class Classification:
         probabilities = np.full((len(self.map.positions), len(self.map.space.classes)), np.nan, np.float32)
         probabilities[self.map.rows] = self.classifier.probabilities(self.map.positions[self.map.rows])
         return probabilities
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        """The class index of each catalog row, and -1 for those that are not on the map."""
+        return most_likely(self.probabilities)
 
     @cached_property
     def test_rows(self) -> np.ndarray:
@@ -45,14 +51,15 @@ def training_rows(map: Map) -> np.ndarray:
     return rows[(map.space.training_codes[rows] != NO_CATEGORY) & np.isfinite(map.positions[rows, 0])]
 
 
-def classify_map(map: Map, k: int | None = None) -> Classification | None:
-    """The k-NN classification of a map, or None where the training rows hold fewer than two classes."""
+def classify_map(map: Map, settings: ClassifierSettings | None = None) -> Classification | None:
+    """The classification of a map, by default with k-NN, or None where the training rows hold fewer than two classes."""
     rows = training_rows(map)
     codes = map.space.training_codes[rows]
     if len(np.unique(codes)) < 2:
         return None
-    voters = k or default_voters(len(rows))
-    return Classification(map, NeighborVote(map.positions[rows], codes, len(map.space.classes), voters))
+    settings = settings or ClassifierSettings()
+    classifier = fit_classifier(settings, map.positions[rows], codes, len(map.space.classes), map.space.seed)
+    return Classification(map, classifier, settings)
 
 
 def most_likely(probabilities: np.ndarray) -> np.ndarray:
