@@ -1,0 +1,138 @@
+"""The model that a `.sharc` file holds. Loading and applying it needs no TensorFlow."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import __version__
+from ..archive import Arrays, Manifest, damage_explained, nested, read_archive, within, write_archive
+from ..catalog.bands import Band
+from ..catalog.catalog import Catalog, read_catalog
+from ..catalog.export import provenance, with_columns
+from ..classify.classifiers import ClassifierSettings
+from ..classify.consolidation import consolidate
+from ..classify.scores import Scores
+from ..columns import NO_CATEGORY
+from ..errors import SharcError
+from ..progress import Progress, silent
+from ..projection.network import TrainedNetwork
+from .band_matching import BandMap, match_bands
+from .member import Member
+from .prediction import Prediction, predict
+from .tables import to_astropy
+
+if TYPE_CHECKING:
+    from astropy.table import Table
+
+KIND = "model"
+VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """One member for each color set, and the rule that joins their verdicts."""
+
+    members: tuple[Member, ...]
+    method: str = "majority"
+    entropy_limit: float = 0.1
+    scores: Scores | None = None  # of the held-out rows; a flagged one counts as an outlier
+    trained_on: str = ""
+    simulated: bool = False
+    version: str = __version__  # of the SHARC-viz that trained it
+
+    def __post_init__(self) -> None:
+        if len({member.classes for member in self.members}) != 1:
+            raise SharcError("A model needs one or more maps, all with the same classes among their training rows.")
+        check_consolidation(self.method, self.entropy_limit)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Empty for a model that was trained without labels, and only places rows."""
+        return self.members[0].classes
+
+    @property
+    def bands(self) -> dict[str, Band]:
+        """The bands that a catalog needs, by their columns in the training catalog."""
+        return {band.column: band for member in self.members for band in member.bands}
+
+    @classmethod
+    def from_networks(
+        cls,
+        trained: Sequence[TrainedNetwork],
+        classifier: ClassifierSettings | None = None,
+        method: str = "majority",
+        entropy_limit: float = 0.1,
+    ) -> "Model":
+        """Fit a classifier on each network's map, and score them together on the rows that all have held out."""
+        members = tuple(Member.of(network, classifier or ClassifierSettings()) for network in trained)
+        model = cls(members, method, entropy_limit)
+        space = trained[0].map.space
+        model = replace(model, trained_on=space.catalog.name, simulated=space.catalog.simulated)
+        if not model.classes:
+            return model
+        tested = (each.map.rows[each.map.space.test_codes[each.map.rows] != NO_CATEGORY] for each in trained)
+        rows = reduce(np.intersect1d, tested)
+        predicted = predict(model, space.catalog, model.bands, silent, rows).codes
+        return replace(model, scores=Scores.of(space.codes[rows], predicted, model.classes))
+
+    def predict(self, catalog: Catalog, band_map: BandMap | None = None, progress: Progress = silent) -> Prediction:
+        """Place and classify every row. `band_map` names the columns of bands that are not found by themselves."""
+        return predict(self, catalog, match_bands(self.bands, catalog, band_map or {}), progress)
+
+    def apply(self, catalog: Any, band_map: BandMap | None = None, progress: Progress = silent) -> "Table":
+        """Every row and column of a catalog, a file or a table, with the predictions. `meta` holds the notes."""
+        catalog = catalog if isinstance(catalog, Catalog) else read_catalog(catalog)
+        prediction = self.predict(catalog, band_map, progress)
+        table = to_astropy(with_columns(catalog, prediction.columns))
+        table.meta.update(provenance(catalog), notes=prediction.notes)
+        return table
+
+    def save(self, path: str | Path, overwrite: bool = False, inputs: Sequence[str | Path] = ()) -> None:
+        write_archive(path, KIND, VERSION, *self.to_parts(), overwrite=overwrite, inputs=inputs)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Model":
+        return cls.from_parts(*read_archive(path, KIND, VERSION), name=path)
+
+    def to_parts(self) -> tuple[Manifest, Arrays]:
+        manifest: Manifest = {
+            "origin": {"catalog": self.trained_on, "simulated": self.simulated, "sharc_viz": self.version},
+            "members": [],
+            "consolidation": {"method": self.method, "entropy_limit": self.entropy_limit},
+        }
+        arrays: Arrays = {}
+        for index, member in enumerate(self.members):
+            description, member_arrays = member.to_parts()
+            manifest["members"].append(description)
+            arrays |= nested(f"members/{index}", member_arrays)
+        if self.scores:
+            manifest["scores"] = {"classes": self.scores.classes, "confusion": self.scores.confusion.tolist()}
+        return manifest, arrays
+
+    @classmethod
+    def from_parts(
+        cls, manifest: Mapping[str, Any], arrays: Mapping[str, np.ndarray], name: str | Path = "the model"
+    ) -> "Model":
+        """Parts that it does not know are left alone. `name` is for messages."""
+        with damage_explained(name):
+            origin, scores = manifest.get("origin", {}), manifest.get("scores")
+            return cls(
+                tuple(
+                    Member.from_parts(description, within(f"members/{index}", arrays))
+                    for index, description in enumerate(manifest["members"])
+                ),
+                **manifest.get("consolidation", {}),
+                scores=Scores(tuple(scores["classes"]), np.array(scores["confusion"], int)) if scores else None,
+                trained_on=origin.get("catalog", ""),
+                simulated=origin.get("simulated", False),
+                version=origin.get("sharc_viz", ""),
+            )
+
+
+def check_consolidation(method: str, entropy_limit: float) -> None:
+    """Raise now what `consolidate` would raise later."""
+    consolidate(np.full((1, 1, 2), 0.5), method, entropy_limit)
