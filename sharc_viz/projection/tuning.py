@@ -58,8 +58,10 @@ class Tuning:
         return max(self.trials, key=lambda trial: trial.score)
 
     def heat_map(self) -> HeatMap:
-        rising = sorted(reversed(self.trials), key=lambda trial: trial.score)
-        return HeatMap(self.alphas, self.ks, {_cell(trial): trial for trial in rising})
+        cells: dict[Cell, Trial] = {}
+        for trial in sorted(self.trials, key=lambda trial: -trial.score):
+            cells.setdefault(_cell(trial), trial)
+        return HeatMap(self.alphas, self.ks, cells)
 
 
 def tune(
@@ -77,7 +79,7 @@ def tune(
     if preset not in PRESETS:
         raise SharcError(f"There is no tuning preset called {preset!r}. Choose {' or '.join(PRESETS)}.")
     progress(0, "Tuning")
-    sample = _Sample(space)
+    sample = _Sample(space, rescale_metric=preset != "paper")
     search = _paper_grid if preset == "paper" else _coarse_to_fine
     for fraction, tuning in search(sample, landmark_ratios):
         if on_trial:
@@ -89,7 +91,7 @@ def tune(
 class _Sample:
     """Scores settings on a sample of the fitted rows, and keeps what settings have in common."""
 
-    def __init__(self, space: ColorSpace) -> None:
+    def __init__(self, space: ColorSpace, *, rescale_metric: bool) -> None:
         chosen = space_sample(space, MOST_TUNING_ROWS)
         self.points, self.codes = space.points[chosen], space.training_codes[space.fitted_rows[chosen]]
         self.seed, self.fitted_count = space.seed, len(space.points)
@@ -99,7 +101,9 @@ class _Sample:
                 f"{space.catalog.name}: tuning needs training labels of at least two classes, and its sample of "
                 f"{len(chosen):,} rows has fewer. Choose the column that holds the classes (--label)."
             )
-        self._metric_k = metric_neighbors(len(labeled))
+        # A hundred neighbors reach farther in a sample, and would favor islands too coarse for the whole catalog.
+        share = len(chosen) / self.fitted_count if rescale_metric else 1
+        self._metric_k = max(1, round(share * metric_neighbors(round(len(labeled) / share))))
         self._first_searches: dict[int, Sharpening] = {}
         whole = Sharpening(space.points)
         self.default: Cell = whole.alpha, whole.k
