@@ -15,7 +15,8 @@ from .neighbors import NeighborIndex
 from .space import ColorSpace
 
 _NEIGHBORS = 30
-_WIDE_NEIGHBORS = 100  # reach from one of sharpening's islands to the next
+_KERNEL_NEIGHBORS = 100
+_WIDE_NEIGHBORS = 200  # to reach from one of sharpening's islands to the next; with half as many LTSA collapses
 _JITTER = 0.02  # of the median distance from the center
 _TSNE_ITERATIONS = 250, 350  # with exaggeration, and without
 _SHARPENING_SHARE = 0.2  # of the progress bar
@@ -77,11 +78,18 @@ def _umap(points: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
 
 def _lle(points: np.ndarray, seed: int, progress: Progress, variant: str = "standard") -> np.ndarray:
     from sklearn.manifold import LocallyLinearEmbedding
+    from threadpoolctl import threadpool_limits
 
     k = _neighbors(points, _WIDE_NEIGHBORS)
+    # A point that few others count as a neighbor would get an axis to itself, so it is placed afterwards.
+    core = np.bincount(NeighborIndex(points).nearest(k).ravel(), minlength=len(points)) >= k / 4
     # The sparse solver fails on the nearly singular matrices of sharpened points.
     model = LocallyLinearEmbedding(n_neighbors=k, reg=REGULARIZATION, method=variant, eigen_solver="dense")
-    return model.fit_transform(points)
+    with threadpool_limits(1):  # one small problem per point, on which threads only wait for each other
+        fitted = model.fit_transform(points[core])
+        positions = model.transform(points)
+    positions[core] = fitted
+    return positions
 
 
 def _ltsa(points: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
@@ -92,20 +100,20 @@ def _laplacian_eigenmap(points: np.ndarray, seed: int, progress: Progress) -> np
     from scipy.spatial.distance import cdist
     from sklearn.manifold import spectral_embedding
 
-    radii = np.sqrt(NeighborIndex(points).offset_sums(_neighbors(points, _WIDE_NEIGHBORS)).squared_radii)
+    radii = np.sqrt(NeighborIndex(points).offset_sums(_neighbors(points, _KERNEL_NEIGHBORS)).squared_radii)
     # A kernel with a long tail keeps the graph in one piece; each separate island would collapse to a point.
     affinities = (1 + cdist(points, points, "sqeuclidean") / np.outer(radii, radii)) ** -3
     return spectral_embedding(affinities, n_components=2, random_state=seed)
 
 
 METHODS: dict[str, Method] = {
-    "t-SNE": Embedding("Keeps close neighbors together; the gaps between groups mean little.", 4000, _tsne),
+    "t-SNE": Embedding("Keeps close neighbors together; the gaps between groups mean little.", 3000, _tsne),
     "UMAP": Embedding("Lays out the graph of nearest neighbors, in compact groups.", 5000, _umap),
-    "LLE": Embedding("Keeps each source the same weighted mean of its neighbors.", 3000, _lle),
+    "LLE": Embedding("Keeps each source the same weighted mean of its neighbors.", 2000, _lle),
     "Laplacian eigenmaps": Embedding(
-        "Uses the two smoothest functions on the graph of neighbors as axes.", 4000, _laplacian_eigenmap
+        "Uses the two smoothest functions on the graph of neighbors as axes.", 3000, _laplacian_eigenmap
     ),
-    "LTSA": Embedding("Fits a plane to each neighborhood, and joins the planes into one map.", 3000, _ltsa),
+    "LTSA": Embedding("Fits a plane to each neighborhood, and joins the planes into one map.", 2000, _ltsa),
     "NPE": LinearMethod("The linear map that comes closest to LLE's aim.", 10_000, neighborhood_preserving_map),
     "Linear LTSA": LinearMethod("The linear map that comes closest to LTSA's aim.", 10_000, tangent_alignment_map),
 }
