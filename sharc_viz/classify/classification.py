@@ -52,7 +52,7 @@ def training_rows(map: Map) -> np.ndarray:
 
 
 def classify_map(map: Map, settings: ClassifierSettings | None = None) -> Classification | None:
-    """The classification of a map, by default with k-NN, or None where the training rows hold fewer than two classes."""
+    """By default with k-NN. None where the training rows hold fewer than two classes."""
     rows = training_rows(map)
     codes = map.space.training_codes[rows]
     if len(np.unique(codes)) < 2:

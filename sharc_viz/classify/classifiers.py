@@ -142,7 +142,7 @@ def _fit_xgboost(positions: np.ndarray, codes: np.ndarray, seed: int) -> Predict
         return np.stack([np.searchsorted(*axis) for axis in zip(edges, positions.T, strict=True)], axis=1)
 
     # One thread keeps the sums, and so the trees, the same on every machine.
-    trees = XGBClassifier(n_estimators=50, max_depth=5, learning_rate=0.25, n_jobs=1, random_state=seed)
+    trees = XGBClassifier(n_estimators=50, max_depth=5, learning_rate=0.25, gamma=2, n_jobs=1, random_state=seed)
     trees.fit(bins(positions), codes)
     table = trees.predict_proba(np.indices((_TREE_BINS, _TREE_BINS)).reshape(2, -1).T)
     return lambda positions: table[bins(positions) @ [_TREE_BINS, 1]]

@@ -1,14 +1,16 @@
-"""One verdict from the classifiers of several color sets: section 5 of Lourens et al. (2024)."""
+"""One verdict from the classifiers of several color sets: section 4.4 of Lourens et al. (2024)."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
+from ..catalog.bands import MIN_BANDS
 from ..catalog.catalog import Catalog
-from ..catalog.colors import ColorSet, all_pairs, color_sets
+from ..catalog.colors import ColorSet, color_sets
 from ..columns import NO_CATEGORY, Column
 from ..errors import SharcError
 from ..figures.palette import category_colors
@@ -98,14 +100,28 @@ def consolidation_sets(catalog: Catalog, base: ColorSet | None = None) -> tuple[
     published = tuple(named[name] for name in PUBLISHED_SETS if name in named)
     if published and base in (*published, named["ALL"]):
         return published
-    bands, colors = base.bands, base.colors
-    if len(bands) >= 4 and all(second for _, second in colors):
-        others = [ColorSet("Adjacent bands", tuple(pairwise(bands))), all_pairs(bands[1:], f"Without {bands[0]}")]
-    elif len(colors) >= 3:
-        others = [ColorSet(f"Without {base.names[0]}", colors[1:]), ColorSet(f"Without {base.names[-1]}", colors[:-1])]
-    else:
-        others = []
-    return (base, *others)
+    return tuple(islice(_distinct(_variations(base)), 3))
+
+
+def _variations(base: ColorSet) -> Iterator[ColorSet]:
+    """The most useful first. Scaling gives the narrow colors of adjacent bands more weight than they had."""
+    yield base
+    if len(base.bands) > MIN_BANDS:
+        if all(second for _, second in base.colors):
+            yield ColorSet("Adjacent bands", tuple(pairwise(base.bands)))
+        for band in (base.bands[0], base.bands[-1]):
+            yield ColorSet(f"Without {band}", tuple(color for color in base.colors if band not in color))
+    for name, left_out in zip(base.names, base.colors, strict=True):
+        yield ColorSet(f"Without {name}", tuple(color for color in base.colors if color != left_out))
+
+
+def _distinct(sets: Iterator[ColorSet]) -> Iterator[ColorSet]:
+    """The first, and those of the others that are new and make a map."""
+    seen: list[set] = []
+    for each in sets:
+        if not seen or (len(each.colors) >= 2 and set(each.colors) not in seen):
+            seen.append(set(each.colors))
+            yield each
 
 
 @dataclass(frozen=True, eq=False)

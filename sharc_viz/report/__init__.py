@@ -1,0 +1,1 @@
+"""The tables and figures of Lourens et al. (2024), for any catalog."""
