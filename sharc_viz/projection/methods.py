@@ -48,19 +48,22 @@ def _neighbors(points: np.ndarray, most: int) -> int:
 
 def _tsne(points: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
     from openTSNE import TSNE
+    from openTSNE.affinity import PerplexityBasedNN
+    from openTSNE.nearest_neighbors import Sklearn
 
+    perplexity = _neighbors(points[1:], _NEIGHBORS)
+    # Left to choose a search, openTSNE imports pynndescent, which compiles for longer than t-SNE runs.
+    affinities = PerplexityBasedNN(perplexity=perplexity, knn_index=Sklearn(points, 3 * perplexity))
     early, late = _TSNE_ITERATIONS
     reports = iter(range(25, early + late + 1, 25))
     return TSNE(
-        perplexity=_neighbors(points[1:], _NEIGHBORS),
         early_exaggeration_iter=early,
         n_iter=late,
-        neighbors="exact",
         negative_gradient_method="bh",
         callbacks=lambda *_: progress(next(reports) / (early + late), "Arranging neighbors"),
         callbacks_every_iters=25,
         random_state=seed,
-    ).fit(points)
+    ).fit(points, affinities=affinities)
 
 
 def _umap(points: np.ndarray, seed: int, progress: Progress) -> np.ndarray:
