@@ -25,9 +25,9 @@ def unseen():
 
 
 @pytest.fixture
-def frame(unseen):
-    """The rows that have every band."""
-    return unseen.table.read(BANDS).to_pandas().astype(float).where(lambda cells: cells.abs() < 50).dropna()
+def frame(model, unseen):
+    """The rows that get no flag."""
+    return unseen.table.read(BANDS).to_pandas().astype(float)[model.predict(unseen).flags == -1]
 
 
 def predict(model, frame, band_map=None):
