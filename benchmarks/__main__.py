@@ -10,6 +10,9 @@ from .harness import HEADER
 SUITES = {
     "kernels": "sharpening, metrics and the decision map, against scikit-learn and SciPy",
     "separation": "how much default sharpening separates the classes of the real catalogs",
+    "networks": "neural projections against the paper's network and a random forest (20 minutes)",
+    "tuning": "the paper's grid of settings, against eight baseline runs",
+    "matching": "the local sky match, against astropy",
     "sliders": "from a slider to the map, in Chromium",
 }
 

@@ -21,7 +21,7 @@ def run(quick: bool) -> Iterator[Result]:
                 [
                     seconds
                     for layer, seconds in paints_after(tab, partial(tab.slide, slider, fraction))
-                    if layer == "map points"
+                    if layer == "Map points"
                 ]
                 for fraction in (0.5, 0.2, 0.6, 0.3, 0.4)[: 1 if quick else None]
             ]

@@ -37,11 +37,12 @@ def _is_loopback(host: str) -> bool:
 class Folders:
     """The folders under which the page may open files."""
 
-    def __init__(self, roots: Iterable[Path]) -> None:
+    def __init__(self, roots: Iterable[Path], unlisted: Iterable[Path] = ()) -> None:
         self.roots = tuple(dict.fromkeys(root.resolve() for root in roots))
+        self._unlisted = tuple(folder.resolve() for folder in unlisted)  # our own, for uploads and downloads
 
     def allows(self, path: Path) -> bool:
-        return any(path.resolve().is_relative_to(root) for root in self.roots)
+        return any(path.resolve().is_relative_to(root) for root in self.roots + self._unlisted)
 
     def checked(self, path: Path | str) -> Path:
         if "\0" in str(path) or not self.allows(Path(path)):

@@ -22,6 +22,7 @@ from .access import Folders, admits
 from .state.session import Session
 from .views.html import render
 from .views.page import build_page
+from .views.ticks import dispatcher
 
 _USUAL_PORT = 5006
 _TOKEN_LIFETIME_S = 7 * 24 * 3600  # a tab that the browser restores days later must still connect
@@ -60,7 +61,7 @@ def page_for_request(launch: Launch) -> pn.Template:
         return pn.Template(render("refusal.html"))
 
     _warm_up()
-    session = Session(launch.folders, document.add_next_tick_callback)
+    session = Session(launch.folders, dispatcher(document))
     page = build_page(session)
     # A tab that never connects, like a link preview, starts no work.
     document.on_event("document_ready", lambda _: session.start(launch.paths, launch.options))

@@ -15,6 +15,13 @@ _HOMES = {
     "Sharpener": "projection.estimators",
     "LandmarkMDS": "projection.estimators",
     "projection_quality": "projection.quality",
+    "consolidate": "classify.consolidation",
+    "match": "crossmatch.matching",
+    "Model": "model.model",
+    "train_model": "model.training",
+    "ColorSpace": "projection.space",
+    "MapSettings": "projection.maps",
+    "make_map": "projection.maps",
     "SharcError": "errors",
 }
 __all__ = sorted(_HOMES)

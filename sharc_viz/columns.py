@@ -2,11 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
 
 NO_CATEGORY = -1
+
+
+class Exportable(Protocol):
+    """Anything with a value for each row that a file can hold."""
+
+    def to_arrow(self, rows: np.ndarray | slice = ...) -> tuple[pa.Field, pa.Array]: ...
 
 
 @dataclass(frozen=True, eq=False)

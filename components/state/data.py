@@ -35,6 +35,16 @@ class Data(param.Parameterized):
 
         self._load(read, None, f"Reading {paths[0].name}" if paths else "Simulating a sample")
 
+    def download(self, fetch: Callable[..., Path], title: str) -> None:
+        self._jobs.start(
+            "download", lambda job: fetch(progress=job), lambda path: self.open((path,)), f"Downloading {title}"
+        )
+
+    def require_space(self) -> ColorSpace:
+        if self.space is None:
+            raise SharcError("Open a catalog first.")
+        return self.space
+
     def set_roles(self, **roles: Any) -> None:
         catalog = self.edited
         keep_colors = catalog is self.catalog and "bands" not in roles
@@ -57,16 +67,22 @@ class Data(param.Parameterized):
             try:
                 return shared_space(catalog, color_set, self.scaling)
             except SharcError as error:
-                if catalog.table is self.table:
+                if self.catalog is not None and catalog.table is self.catalog.table:
                     raise
                 job.publish(setattr, self, "edited", catalog)
                 raise SharcError(f"{error} Here, choose its bands or type its colors under Colors.") from None
 
         self._jobs.start("data", work, self.show, message)
 
-    def show(self, space: ColorSpace) -> None:
+    def show(self, space: ColorSpace, *, same_rows: bool = False) -> None:
         self._jobs.notice = None
         catalog = space.catalog
-        values = {"table": catalog.table, "catalog": catalog, "edited": catalog, "space": space}
+        same_rows = same_rows or (self.catalog is not None and catalog.table is self.catalog.table)
+        values = {
+            "table": self.table if same_rows else catalog.table,
+            "catalog": catalog,
+            "edited": catalog,
+            "space": space,
+        }
         # Param takes any object that it cannot compare for a changed one.
         self.param.update({name: value for name, value in values.items() if value is not getattr(self, name)})

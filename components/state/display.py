@@ -1,12 +1,14 @@
 """How the points are colored."""
 
+import numpy as np
 import param
 
+from sharc_viz.columns import NO_CATEGORY, Column
 from sharc_viz.figures.coloring import ByDensity, coloring_of
 
 from .data import Data
 from .jobs import Jobs
-from .shelf import CLASS, Offer, Shelf
+from .shelf import CLASS, Shelf
 
 DENSITY = "density"
 
@@ -28,7 +30,7 @@ class Display(param.Parameterized):
     def __init__(self, jobs: Jobs, data: Data, shelf: Shelf) -> None:
         super().__init__()
         self._jobs, self._data, self._shelf = jobs, data, shelf
-        self._loaded: tuple[Offer | None, tuple[float, float]] | None = None
+        self._loaded: object = None
         data.param.watch(self._start_over, "table", precedence=1)
         shelf.param.watch(self._load, "groups")
         self.param.watch(self._load, ["color_by", "percentiles"])
@@ -37,12 +39,17 @@ class Display(param.Parameterized):
         labels = self._data.catalog.labels
         self.param.update(coloring=coloring_of(labels), color_by=CLASS if labels else DENSITY)
 
-    def _load(self, *_: object) -> None:
-        offer, percentiles = wanted = self._shelf.get(self.color_by), self.percentiles
+    def _load(self, *events: object) -> None:
+        offer, percentiles, _ = wanted = self._shelf.get(self.color_by), self.percentiles, self.color_by
         if wanted != self._loaded:
             self._loaded = wanted
+            rows = len(self._data.catalog or ())
+            # Gray, until a column that is still being made arrives.
+            awaited = (
+                None if self.color_by == DENSITY else Column("", np.full(rows, NO_CATEGORY, np.int8), categories=())
+            )
             self._jobs.start(
                 "coloring",
-                lambda _: coloring_of(offer.load() if offer else None, percentiles),
+                lambda _: coloring_of(offer.load() if offer else awaited, percentiles),
                 lambda coloring: setattr(self, "coloring", coloring),
             )

@@ -3,21 +3,38 @@
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import TYPE_CHECKING
+
+import param
 
 from sharc_viz.catalog.export import export_rows
 from sharc_viz.errors import SharcError
+from sharc_viz.figures.charts import Chart
 from sharc_viz.figures.scene import Scene
 from sharc_viz.figures.viewport import Viewport
 
 from .jobs import Job
-from .session import Session
+
+if TYPE_CHECKING:
+    from .session import Session
 
 
-class Exports:
-    """Writes files in jobs, and hands each finished one to `deliver`."""
+Picture = Chart | tuple[Scene, Viewport]
 
-    def __init__(self, session: Session, deliver: Callable[[Path], None]) -> None:
-        self._session, self._deliver = session, deliver
+
+class Exports(param.Parameterized):
+    figures = param.List([], doc="The names of the plots that have something to show.")
+    written = param.Parameter(None, doc="The latest finished file, for the page to hand to the browser.")
+
+    def __init__(self, session: "Session") -> None:
+        super().__init__()
+        self._session = session
+        self._pictures: dict[str, Picture | None] = {}
+
+    def offer_figure(self, name: str, picture: Picture | None) -> None:
+        self._pictures[name] = picture
+        if (names := [name for name, picture in self._pictures.items() if picture]) != self.figures:
+            self.figures = names
 
     def rows(self, suffix: str, *, selected_only: bool = True) -> None:
         session = self._session
@@ -27,20 +44,26 @@ class Exports:
         catalog, offers, settings = session.data.catalog, session.shelf.exported(), session.settings()
 
         def write(path: Path) -> None:
-            columns = [offer.load() for offer in offers]
+            columns = [load() for load in offers]
             export_rows(catalog, path, columns, selection and selection.rows, settings=settings)
 
         self.file(f"{'selection' if selection else 'mapped'}{suffix}", write)
 
-    def figure(self, name: str, scene: Scene, viewport: Viewport, suffix: str, width_mm: float) -> None:
-        simulated = self._session.data.catalog.simulated
+    def figure(self, name: str, suffix: str, width_mm: float) -> None:
+        picture, simulated = self._pictures.get(name), self._session.data.require_space().catalog.simulated
 
         def write(path: Path) -> None:
+            from sharc_viz.figures.draw_chart import save_chart
             from sharc_viz.figures.draw_scene import save_scene
 
-            save_scene(scene, path, viewport, width_mm=width_mm, simulated=simulated)
+            if picture is None:
+                raise SharcError("That plot is empty.")
+            if isinstance(picture, Chart):
+                save_chart(picture, path, width_mm=width_mm, simulated=simulated)
+            else:
+                save_scene(picture[0], path, picture[1], width_mm=width_mm, simulated=simulated)
 
-        self.file(name + suffix, write)
+        self.file(name.lower() + suffix, write)
 
     def file(self, name: str, write: Callable[[Path], object]) -> None:
         """Deliver what `write` puts in a file that is named after the catalog and `name`."""
@@ -53,4 +76,6 @@ class Exports:
             write(path)
             return path
 
-        self._session.jobs.start(f"export {name}", work, self._deliver, f"Writing {path.name}")
+        self._session.jobs.start(
+            f"export {name}", work, lambda path: setattr(self, "written", path), f"Writing {path.name}"
+        )

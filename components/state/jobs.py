@@ -3,19 +3,18 @@
 import logging
 import time
 from collections.abc import Callable
+from copy import copy
 from threading import Event, Thread
 from typing import Any, NamedTuple, TypeVar
 
 import param
 
 from sharc_viz.errors import SharcError
-from sharc_viz.progress import Canceled
+from sharc_viz.progress import Canceled, Progress
 
 Result = TypeVar("Result")
 Dispatch = Callable[[Callable[[], None]], Any]
 """Runs a function soon, on the thread that owns the state."""
-
-_PROGRESS_INTERVAL_S = 0.2
 
 
 class Notice(NamedTuple):
@@ -33,19 +32,32 @@ class Job:
 
     def __init__(self, jobs: "Jobs", lane: str) -> None:
         self._jobs, self._lane = jobs, lane
-        self._reported_at = 0.0
+        self._published_at: dict[Callable[..., None], float] = {}
+        self._progress: Progress | None = None
         self.canceled, self.ended = Event(), Event()
 
     def __call__(self, fraction: float, message: str) -> None:
+        if self._progress:
+            return self._progress(fraction, message)
         if self.canceled.is_set():
             raise Canceled
-        if time.monotonic() - self._reported_at > _PROGRESS_INTERVAL_S:
-            self._reported_at = time.monotonic()
-            self.publish(self._jobs.report, self._lane, Status(fraction, message))
+        return self.publish_sometimes(self._jobs.report, self._lane, Status(fraction, message))
 
-    def publish(self, receive: Callable[..., None], *values: Any) -> None:
+    def reporting_to(self, progress: Progress) -> "Job":
+        """This job, for a stage whose progress goes through another callback."""
+        stage = copy(self)
+        stage._progress = progress
+        return stage
+
+    def publish(self, receive: Callable[..., Any], *values: Any) -> None:
         """Hand values to the page's thread, unless the job has been replaced by then."""
         self._jobs.post(lambda: None if self.canceled.is_set() else receive(*values))
+
+    def publish_sometimes(self, receive: Callable[..., Any], *values: Any, interval_s: float = 0.25) -> None:
+        """For interim values, of which the page needs only a few."""
+        if time.monotonic() - self._published_at.get(receive, 0) > interval_s:
+            self._published_at[receive] = time.monotonic()
+            self.publish(receive, *values)
 
 
 class Jobs(param.Parameterized):

@@ -1,12 +1,15 @@
 """The sliders, and the map that they ask for."""
 
 import time
+from functools import cache
 
 import param
 
-from sharc_viz.projection.maps import Map, MapSettings, map_frames
+from sharc_viz.projection.maps import Map, MapSettings
 from sharc_viz.projection.sharpening import default_k
+from sharc_viz.projection.trust import preservation_column
 
+from .atlas import Atlas, Recipe
 from .data import Data
 from .jobs import Job, Jobs
 from .shelf import Offer, Shelf
@@ -18,12 +21,7 @@ _FIRST_FRAME_INTERVAL_S = 0.15  # later frames come more slowly: they differ les
 
 
 class Maps(param.Parameterized):
-    kind = param.Selector(
-        default="SLMDS",
-        objects=["LMDS", "SLMDS"],
-        label="Projection",
-        doc="LMDS projects the colors as they are; SLMDS first pulls sources toward their density peaks.",
-    )
+    kind = param.String("SLMDS", doc="The name of the main map in the atlas.")
     alpha = param.Number(
         0.02,
         bounds=(0, _PAPER_LARGEST_ALPHA),
@@ -49,12 +47,12 @@ class Maps(param.Parameterized):
     shown = param.Parameter(None, doc="The map on screen, which may be a frame on the way.")
     finished = param.Parameter(None, doc="The map that the settings ask for, or None while it is computed.")
 
-    def __init__(self, jobs: Jobs, data: Data, shelf: Shelf) -> None:
+    def __init__(self, jobs: Jobs, data: Data, shelf: Shelf, atlas: Atlas) -> None:
         super().__init__()
-        self._jobs, self._data, self._shelf = jobs, data, shelf
+        self._jobs, self._data, self._shelf, self._atlas = jobs, data, shelf, atlas
         self._adapting = False
         data.param.watch(self._space_changed, ["table", "space"])
-        self.param.watch(self._compute, ["kind", "alpha", "k", "iterations", "landmark_ratio"])
+        self.param.watch(self._slid, ["alpha", "k", "iterations", "landmark_ratio"])
 
     @property
     def settings(self) -> MapSettings:
@@ -81,37 +79,44 @@ class Maps(param.Parameterized):
         self.param.iterations.bounds = (0, max(20, settings.iterations))
         self.param.update(vars(settings) | {"k": min(settings.k or 1, rows - 1)})
         self._adapting = False
-        self._compute()
+        self.show("SLMDS")
 
     def _space_changed(self, *events: param.parameterized.Event) -> None:
         old, new = self.shown and self.shown.space, self._data.space
         if any(event.name == "table" for event in events):
             self.shown = None
         elif old and (old.color_set, old.scaling_method, len(old)) == (new.color_set, new.scaling_method, len(new)):
-            self._compute()  # only a role has changed, and the sliders still fit
+            self.show("SLMDS")  # only a role has changed, and the sliders still fit
             return
         self.adapt()
 
-    def _compute(self, *_: object) -> None:
-        if self._adapting or not self._data.space:
-            return
-        space = self._data.space
-        settings = (
-            self.settings if self.kind == "SLMDS" else MapSettings(iterations=0, landmark_ratio=self.landmark_ratio)
-        )
-        self.finished = None
+    def _slid(self, *events: param.parameterized.Event) -> None:
+        """Show the map that the slider acts on: the others take too long to follow it."""
+        if not self._adapting and self._data.space:
+            self.show("LMDS" if self.kind == "LMDS" and events[0].name == "landmark_ratio" else "SLMDS")
+
+    def recipe(self, kind: str) -> Recipe:
+        return self._atlas.recipe(kind, self.settings)
+
+    def show(self, kind: str) -> None:
+        self._data.require_space()
+        recipe, iterations = self.recipe(kind), self.iterations
+        self.param.update(kind=kind, finished=None)
 
         def work(job: Job) -> Map:
             job.canceled.wait(_DRAG_PAUSE_S)
             next_frame_at, interval_s = 0.0, _FIRST_FRAME_INTERVAL_S
-            for frame in map_frames(space, settings, job):
-                if time.monotonic() > next_frame_at or frame.settings.iterations == settings.iterations:
+            for frame in recipe(job):
+                if time.monotonic() > next_frame_at or frame.settings.iterations == iterations:
                     next_frame_at, interval_s = time.monotonic() + interval_s, min(1.6 * interval_s, 1)
                     job.publish(setattr, self, "shown", frame)
             return frame
 
-        self._jobs.start("map", work, self._finish, "Sharpening" if settings.iterations else "Projecting")
+        self._jobs.start("map", work, self._finish, "Sharpening" if kind == "SLMDS" else f"Projecting with {kind}")
 
     def _finish(self, map: Map) -> None:
-        self._shelf.put("Map", [Offer.of(column) for column in map.columns])
+        trained = self._atlas.network
+        columns = [*map.columns, *([trained.errors] if trained and trained.map is map else [])]
+        preservation = Offer("preservation", "Neighborhood preservation", cache(lambda: preservation_column(map)))
+        self._shelf.add("Map", columns, [preservation])
         self.finished = map

@@ -1,5 +1,6 @@
 """One page of the selected rows, as text: a browser would round long ids."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sharc_viz.catalog.catalog import Catalog
+from sharc_viz.columns import Exportable
 
 from .session import Session
-from .shelf import Offer
 
 PAGE_ROWS = 50
 _MOST_COLUMNS = 200
@@ -58,22 +59,29 @@ class Rows(param.Parameterized):
         )
 
 
-def _page(catalog: Catalog, offers: list[Offer], rows: np.ndarray, order: tuple[int, bool] | None, number: int) -> Page:
+def _page(
+    catalog: Catalog,
+    offers: list[Callable[[], Exportable]],
+    rows: np.ndarray,
+    order: tuple[int, bool] | None,
+    number: int,
+) -> Page:
     own = catalog.table.schema.names[:_MOST_COLUMNS]
 
     def values(position: int, rows: np.ndarray) -> pa.Array:
         if position < len(own):
             return catalog.table.read([own[position]], rows).column(0)
-        return offers[position - len(own)].load().to_arrow(rows)[1]
+        return offers[position - len(own)]().to_arrow(rows)[1]
 
     if order and order[0] < len(own) + len(offers):
         direction = "descending" if order[1] else "ascending"
         rows = rows[pc.array_sort_indices(values(order[0], rows), order=direction).to_numpy()]
     shown = rows[number * PAGE_ROWS : (number + 1) * PAGE_ROWS]
     columns = [as_text(column) for column in catalog.table.read(own, shown).columns]
-    columns += [as_text(values(len(own) + index, shown), digits=4) for index in range(len(offers))]
+    derived = [load().to_arrow(shown) for load in offers]
+    columns += [as_text(values, digits=5) for _, values in derived]
     cells = [list(row) for row in zip(*columns, strict=True)]
-    return Page([*own, *(offer.key for offer in offers)], cells, shown.tolist(), number * PAGE_ROWS, len(rows))
+    return Page([*own, *(field.name for field, _ in derived)], cells, shown.tolist(), number * PAGE_ROWS, len(rows))
 
 
 def as_text(values: pa.Array, digits: int = 10) -> list[str]:

@@ -5,18 +5,30 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from sharc_viz.classify.classification import Classification
+from sharc_viz.crossmatch.sources import find_source
 from sharc_viz.figures.scene import Scene
 from sharc_viz.projection.maps import Map
+from sharc_viz.remote.catalogs import CPZ_ROWS, catalogs_folder, cpz_path, is_whole
 
 from ..access import Folders
+from .atlas import MODEL_MAP, Atlas
 from .classifier import Classifier
+from .comparison import Comparison
+from .consolidator import Consolidator
 from .data import Data
 from .display import Display
+from .exports import Exports
 from .jobs import Dispatch, Jobs
+from .layout import Layout
 from .maps import Maps
+from .matcher import Matcher
+from .models import MODEL_SUFFIX, Models
+from .plots import LinkedPlot
 from .readouts import Readouts
 from .selections import Selections
 from .shelf import Shelf
+from .tuner import Tuner
 
 
 class Session:
@@ -24,32 +36,57 @@ class Session:
         self._scratch = TemporaryDirectory(prefix="sharc-viz-", ignore_cleanup_errors=True)
         self.scratch = Path(self._scratch.name)
         self.jobs = jobs = Jobs(dispatch)
-        self.data = data = Data(jobs, Folders([*folders.roots, self.scratch]))
+        self.data = data = Data(jobs, Folders(folders.roots, [self.scratch, catalogs_folder()]))
         self.shelf = Shelf(data)
-        self.maps = Maps(jobs, data, self.shelf)
+        self.atlas = Atlas(data)
+        self.maps = Maps(jobs, data, self.shelf, self.atlas)
         self.classifier = Classifier(jobs, data, self.maps, self.shelf)
         self.readouts = Readouts(jobs, self.maps, self.classifier)
         self.display = Display(jobs, data, self.shelf)
         self.selections = Selections(data)
+        self.matcher = Matcher(jobs, data, self.shelf, self.display, self.selections)
+        self.plots = [
+            LinkedPlot(jobs, data, self.shelf, *plot) for plot in [("Upper plot", "Color-color"), ("Lower plot", "Sky")]
+        ]
+        self.comparison = Comparison(jobs, self.maps, self.classifier)
+        self.tuner = Tuner(jobs, data, self.maps)
+        self.consolidator = Consolidator(jobs, data, self.shelf, self.atlas, self.maps, self.classifier, self.display)
+        self.models = Models(jobs, data, self.atlas, self.maps, self.classifier, self.display, self.consolidator)
+        self.exports = Exports(self)
+        self.layout = Layout()
+        self.layout.param.watch(lambda event: setattr(self.comparison, "is_open", event.new == "Compare"), "drawer")
 
     def start(self, paths: tuple[Path, ...] = (), options: dict[str, Any] | None = None) -> None:
-        self.data.open(paths, options)
+        self.data.open(paths or ((cpz_path(),) if is_whole(cpz_path(), CPZ_ROWS) else ()), options)
+
+    def open(self, paths: tuple[Path, ...], purpose: str = "open") -> None:
+        """Open files that the user picked or dropped, whatever their kind."""
+        if purpose == "match":
+            self.matcher.run(find_source(paths[0]))
+        elif paths and paths[0].suffix.lower() == MODEL_SUFFIX:
+            self.layout.drawer = "Train"
+            self.models.open(paths[0])
+        else:
+            self.data.open(paths)
 
     def close(self) -> None:
         self.jobs.close()
         self._scratch.cleanup()
 
-    def map_scene(self, map: Map | None = None) -> Scene | None:
-        """What a map looks like now; by default, the main one."""
-        map = map or self.maps.shown
-        if map is None:
-            return None
-        classification, selection = self.classifier.result, self.selections.current
-        fits = self.display.decision_map and classification and classification.map.space is map.space
-        x, y = map.columns
-        return Scene(
-            x, y, self.display.coloring, selection and selection.rows, classification if fits else None, is_map=True
+    def map_scene(self, map: Map, classification: Classification | None) -> Scene:
+        """What a map looks like now."""
+        # The last decision map may stay while a slider moves, but not under another kind of map.
+        fits = classification and (classification.map.space, classification.map.title) == (map.space, map.title)
+        decisions = (
+            classification.decisions
+            if classification and fits
+            else self.models.decisions
+            if map.title == MODEL_MAP
+            else None
         )
+        backdrop = decisions if self.display.decision_map else None
+        (x, y), selection = map.columns, self.selections.current
+        return Scene(x, y, self.display.coloring, selection and selection.rows, backdrop, is_map=True)
 
     def settings(self) -> dict[str, Any]:
         """What made the current map and selection, for the header of an export."""
@@ -61,6 +98,11 @@ class Session:
             "seed": map.space.seed,
             "projection": map.title,
             **asdict(map.settings),
-            "classifier_k": self.classifier.voters,
+            "classifier": asdict(self.classifier.settings),
+            "network": asdict(trained.settings) if (trained := self.atlas.network) and trained.map is map else None,
+            "matches": {
+                found.title: {"radius_arcsec": found.radius_arcsec, "rows": found.asked}
+                for found in self.matcher.matches.values()
+            },
             "selection": selection and selection.recipe,
         }

@@ -12,9 +12,10 @@ const toBase64 = (blob) =>
 export function render({ model }) {
   let queue = [];
   let offset = 0;
+  let purpose = "open";
   const sendChunk = async () => {
     const [file] = queue;
-    const message = { name: file.name, size: file.size, offset };
+    const message = { name: file.name, size: file.size, offset, purpose };
     const data = await toBase64(file.slice(offset, offset + CHUNK_BYTES)).catch(() => null);
     offset += CHUNK_BYTES;
     if (offset >= file.size) [queue, offset] = [queue.slice(1), 0];
@@ -31,13 +32,18 @@ export function render({ model }) {
     upload(chooser.files);
     chooser.value = "";
   });
-  document.addEventListener("choose-file", () => chooser.click());
+  document.addEventListener("choose-file", ({ detail }) => {
+    purpose = detail.purpose ?? "open";
+    chooser.click();
+  });
   for (const type of ["dragover", "dragleave", "drop"]) {
     document.addEventListener(type, (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       document.body.classList.toggle("dropping", type === "dragover");
-      if (type === "drop") upload(event.dataTransfer.files);
+      if (type !== "drop") return;
+      purpose = "open";
+      upload(event.dataTransfer.files);
     });
   }
 

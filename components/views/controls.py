@@ -7,11 +7,13 @@ import panel as pn
 from sharc_viz.catalog.colors import color_sets, parse_colors
 from sharc_viz.errors import SharcError
 from sharc_viz.figures.coloring import ByValue
+from sharc_viz.projection.network import NETWORK_TITLES
 
 from ..state.display import DENSITY
 from ..state.session import Session
-from .html import fragment, render, watch
-from .widgets import WIDE, Mirror, button, checkbox, column_select, line, segments, slider, stack, with_tip
+from .html import fragment, render
+from .ticks import watch
+from .widgets import WIDE, Mirror, below, button, checkbox, column_select, line, segments, slider, stack, with_tip
 
 _ROLES = {
     "label": ("Class", "The column of known classes, such as the spectroscopic one."),
@@ -104,25 +106,56 @@ def color_controls(session: Session) -> pn.Column:
 
 def sharpening_controls(session: Session) -> pn.Column:
     maps = session.maps
+
+    def auto_tune() -> None:
+        session.layout.drawer = "Tune"
+        session.tuner.run()
+
     return stack(
         slider(maps.param.alpha, format="0.0000"),
         slider(maps.param.k),
         slider(maps.param.iterations),
-        line(button(session.jobs, "Reset", "Go back to the settings that suit this catalog.", maps.adapt)),
+        line(
+            button(session.jobs, "Auto-tune", "Search for the settings that best separate the classes.", auto_tune),
+            button(session.jobs, "Reset", "Go back to the settings that suit this catalog.", maps.adapt),
+        ),
     )
 
 
 def projection_controls(session: Session) -> pn.Column:
-    return stack(segments(session.maps.param.kind), slider(session.maps.param.landmark_ratio, format="0.000"))
+    maps, mirror = session.maps, Mirror(session.jobs)
+    kinds = pn.widgets.RadioButtonGroup(
+        options={
+            "LMDS": "LMDS",
+            "SLMDS": "SLMDS",
+            "NNP": NETWORK_TITLES["default"],
+            "Guided": NETWORK_TITLES["guided"],
+        },
+        value=maps.kind,
+        description=below("The colors as they are, sharpened, learned by a network, or learned with the labels' help."),
+        css_classes=["segments"],
+        **WIDE,
+    )
+    mirror.on_input(kinds, maps.show)
+    watch([maps.param.kind], lambda: mirror.reflect(kinds, value=maps.kind if maps.kind in kinds.values else None))
+    return stack(kinds, slider(maps.param.landmark_ratio, format="0.000"))
 
 
 def classifier_controls(session: Session) -> pn.Column:
-    return stack(slider(session.classifier.param.voters), checkbox(session.display.param.decision_map))
+    classifier = session.classifier
+    voters = slider(classifier.param.voters)
+    watch([classifier.param.kind], lambda: setattr(voters, "visible", classifier.kind == "knn"))
+    return stack(segments(classifier.param.kind), voters, checkbox(session.display.param.decision_map))
 
 
 def coloring_controls(session: Session) -> pn.Column:
     display = session.display
-    menu = column_select(session.jobs, session.shelf, display.param.color_by, lambda: {"Sources": {"Density": DENSITY}})
+    menu = column_select(
+        session.jobs,
+        session.shelf,
+        display.param.color_by,
+        lambda: {"Sources": {"Density": DENSITY}} | session.matcher.on_request(),
+    )
     limits = slider(display.param.percentiles, label="Limits (%)")
     limits.visible = False
     watch([display.param.coloring], lambda: setattr(limits, "visible", isinstance(display.coloring, ByValue)))

@@ -1,24 +1,30 @@
 """The top bar: what is open, what is running, and the ways in and out."""
 
-from pathlib import Path
+from functools import partial
 
 import panel as pn
 import param
 
+from sharc_viz.catalog.read import CATALOG_SUFFIXES
 from sharc_viz.catalog.write import FORMATS
+from sharc_viz.remote.catalogs import SDSS_SIZES, fetch_cpz, fetch_sdss
 
-from ..state.exports import Exports
+from ..state.models import MODEL_SUFFIX
 from ..state.session import Session
 from .html import Html, fragment, render
-from .plot import ScenePlot
-from .widgets import segments, stack
-
-_MOST_LISTED_FILES = 300
+from .picker import Picker
+from .ticks import watch
+from .widgets import button, line, segments, select, stack
 
 
 def summary_view(session: Session) -> Html:
     data = session.data
-    return fragment(session.jobs, lambda: render("summary.html", space=data.space), [data.param.space])
+    return fragment(
+        session.jobs,
+        lambda: render("summary.html", space=data.space),
+        [data.param.space],
+        {"cpz": lambda: data.download(fetch_cpz, "CPz")},
+    )
 
 
 def status_view(session: Session) -> Html:
@@ -34,34 +40,40 @@ def notice_view(session: Session) -> Html:
     return fragment(jobs, lambda: render("notice.html", notice=jobs.notice), [jobs.param.notice], actions)
 
 
-class OpenMenu(param.Parameterized):
-    """A picker for the files under the allowed folders."""
-
-    folder = param.Parameter()
-
-    def __init__(self, session: Session) -> None:
-        self._session, self._folders = session, session.data.folders
-        super().__init__(folder=self._folders.roots[0])
-        actions = {"pick": self._pick, "simulate": lambda: session.data.open(())}
-        self.view = fragment(session.jobs, self._content, [self.param.folder], actions)
-
-    def _content(self) -> str:
-        entries = self._folders.listing(self.folder)
-        return render(
-            "open_menu.html",
-            folder=self.folder,
-            can_go_up=self.folder.parent != self.folder and self._folders.allows(self.folder.parent),
-            entries=entries[:_MOST_LISTED_FILES],
-            more=max(len(entries) - _MOST_LISTED_FILES, 0),
-            roots=[root for root in self._folders.roots if root != self._session.scratch.resolve()],
-        )
-
-    def _pick(self, path: str) -> None:
-        chosen: Path = self._folders.checked(path)
-        if chosen.is_dir():
-            self.folder = chosen
-        else:
-            self._session.data.open((chosen,))
+def open_menu(session: Session) -> pn.Column:
+    jobs, data = session.jobs, session.data
+    size = pn.widgets.IntInput(
+        label="Sources",
+        description="The size of the SDSS sample.",
+        value=50_000,
+        start=SDSS_SIZES[0],
+        end=SDSS_SIZES[1],
+        step=10_000,
+        width=100,
+        margin=0,
+    )
+    sdss_tip = "Download a random sample of SDSS DR18 spectra, with AllWISE photometry."
+    return stack(
+        Picker(session, lambda path: session.open((path,)), "open", (*CATALOG_SUFFIXES, MODEL_SUFFIX)).view,
+        line(
+            button(jobs, "Simulated sample", "A made-up catalog with the columns of CPz.", lambda: data.open(())),
+            button(
+                jobs,
+                "Download CPz",
+                "The 48,686 sources of Lourens et al., from VizieR.",
+                lambda: data.download(fetch_cpz, "CPz"),
+            ),
+        ),
+        line(
+            size,
+            button(
+                jobs,
+                "Download an SDSS sample",
+                sdss_tip,
+                lambda: data.download(partial(fetch_sdss, size.value), "SDSS"),
+            ),
+        ),
+    )
 
 
 class ExportMenu(param.Parameterized):
@@ -69,26 +81,27 @@ class ExportMenu(param.Parameterized):
         objects={"One column": 88.0, "Two columns": 180.0}, doc="The width of the figure in a journal: 88 or 180 mm."
     )
 
-    def __init__(self, session: Session, exports: Exports, plot: ScenePlot) -> None:
+    figure = param.Selector(label="Figure", doc="Which plot to export. It is drawn as it appears on screen.")
+
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        selections = session.selections
+        exports, selections = session.exports, session.selections
 
-        def figure(suffix: str) -> None:
-            if plot.scene and plot.viewport:
-                exports.figure(plot.name, plot.scene, plot.viewport, suffix, self.width_mm)
+        def list_figures() -> None:
+            self.param.figure.objects = exports.figures
+            if exports.figures and self.figure not in exports.figures:
+                self.figure = exports.figures[0]
 
-        actions = {
-            "rows": lambda suffix, which: exports.rows(suffix, selected_only=which == "selected"),
-            "figure": figure,
-        }
+        def rows() -> str:
+            return render(
+                "export_rows.html", formats=FORMATS, selection=selections.current, catalog=session.data.catalog
+            )
+
+        watch([exports.param.figures], list_figures)
+        save_rows = {"rows": lambda suffix, which: exports.rows(suffix, selected_only=which == "selected")}
+        save_figure = {"figure": lambda suffix: exports.figure(self.figure, suffix, self.width_mm)}
         self.view: pn.Column = stack(
-            fragment(
-                session.jobs,
-                lambda: render(
-                    "export_menu.html", formats=FORMATS, selection=selections.current, catalog=session.data.catalog
-                ),
-                [selections.param.current, session.data.param.catalog],
-                actions,
-            ),
-            segments(self.param.width_mm),
+            fragment(session.jobs, rows, [selections.param.current, session.data.param.catalog], save_rows),
+            line(select(self.param.figure, max_width=125), segments(self.param.width_mm)),
+            fragment(session.jobs, lambda: render("export_figure.html"), [], save_figure),
         )

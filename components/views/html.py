@@ -12,6 +12,7 @@ from panel.custom import JSComponent
 from sharc_viz.errors import SharcError
 
 from ..state.jobs import Jobs
+from .ticks import watch
 
 STATIC = Path(__file__).parent.parent / "static"
 
@@ -42,17 +43,8 @@ def render(template: str, **context: Any) -> str:
     return _templates.get_template(template).render(context)
 
 
-def watch(parameters: Iterable[param.Parameter], callback: Callable[[], Any]) -> None:
-    """Call back when any of the parameters changes, once the state has reacted to it."""
-    by_owner: dict[param.Parameterized, list[str]] = {}
-    for parameter in parameters:
-        by_owner.setdefault(parameter.owner, []).append(parameter.name)
-    for owner, names in by_owner.items():
-        owner.param.watch(lambda *_: callback(), names, precedence=10)
-
-
 def guarded(jobs: Jobs, action: Callable[..., Any]) -> Callable[..., None]:
-    """`action`, with its complaints shown in the page."""
+    """`action`, run on the next tick, with its complaints shown in the page."""
 
     def attempt(*arguments: Any, **keywords: Any) -> None:
         try:
@@ -60,7 +52,7 @@ def guarded(jobs: Jobs, action: Callable[..., Any]) -> Callable[..., None]:
         except (SharcError, OSError) as error:
             jobs.complain(error)
 
-    return attempt
+    return lambda *arguments, **keywords: jobs.post(lambda: attempt(*arguments, **keywords))
 
 
 class Html(JSComponent):

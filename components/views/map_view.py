@@ -1,16 +1,22 @@
 """The main map, with its readouts above and its legend below."""
 
+from collections.abc import Callable
+from html import escape
 from typing import Any
 
 import numpy as np
+import panel as pn
+import param
 
 from sharc_viz.figures.coloring import ByCategory, ByValue, Coloring
 from sharc_viz.figures.palette import MOST_COLORS, NO_VALUE, ramp
-from sharc_viz.projection.maps import METRIC_SAMPLE_ROWS, metric_neighbors
+from sharc_viz.projection.maps import METRIC_SAMPLE_ROWS, Map, metric_neighbors
+from sharc_viz.projection.network import NETWORK_TITLES
 
 from ..state.session import Session
-from .html import Html, fragment, render, watch
+from .html import Html, fragment, render
 from .plot import ScenePlot
+from .ticks import watch
 
 METRICS = {
     "trustworthiness": ("Trustworthiness", "Near 1, neighbors on the map are also neighbors in color."),
@@ -22,18 +28,38 @@ METRICS = {
 
 
 def main_map(session: Session) -> ScenePlot:
-    plot, maps, display = ScenePlot(session, "map", is_map=True), session.maps, session.display
+    plot, maps, display = ScenePlot(session, "Map", is_map=True), session.maps, session.display
 
     def show() -> None:
-        space = maps.shown and maps.shown.space
-        plot.show(
-            session.map_scene(),
-            frame_key=space and (id(space.catalog.table), space.color_set, space.scaling_method, len(space)),
-        )
+        plot.show(maps.shown and session.map_scene(maps.shown, session.classifier.result), frame_key(maps.shown))
 
     watch([maps.param.shown, display.param.coloring, display.param.decision_map], show)
     watch([session.classifier.param.result, session.selections.param.current], show)
     return plot
+
+
+def frame_key(map: Map | None) -> object:
+    """Equal for maps that line up, between which the zoom is kept."""
+    if map is None:
+        return None
+    space, lines_up = map.space, map.title in ("LMDS", "SLMDS", *NETWORK_TITLES.values())
+    return id(space.catalog.table), space.color_set, space.scaling_method, len(space), lines_up or id(map)
+
+
+def titled(
+    session: Session, plot: ScenePlot, title: Callable[[], str | None], follows: list[param.Parameter]
+) -> pn.Column:
+    """A map with its name in the corner."""
+    label = fragment(
+        session.jobs,
+        lambda: escape(title() or ""),
+        follows,
+        sizing_mode="fixed",
+        width=260,
+        height=20,
+        css_classes=["map-title"],
+    )
+    return pn.Column(plot.pane, label, sizing_mode="stretch_both", margin=0, css_classes=["titled"])
 
 
 def readouts_view(session: Session) -> Html:

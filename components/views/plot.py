@@ -10,13 +10,13 @@ from bokeh import models
 from bokeh.plotting import figure
 
 from sharc_viz.figures.backdrop import decision_backdrop
-from sharc_viz.figures.scene import UNSELECTED_OPACITY, Scene
+from sharc_viz.figures.scene import Scene
 from sharc_viz.figures.viewport import Viewport
 
 from ..state.jobs import Job
 from ..state.session import Session
 from .html import STATIC
-from .plot_style import style_plot
+from .plot_style import label_axes, style_plot
 
 _SCRIPT = (STATIC / "plot.js").read_text("utf-8")
 _MOST_PIXELS = 3_000_000
@@ -28,7 +28,7 @@ class ScenePlot(param.Parameterized):
 
     raster = param.Parameter(None, doc="The latest picture of all points.")
 
-    def __init__(self, session: Session, name: str, *, is_map: bool = False) -> None:
+    def __init__(self, session: Session, name: str, *, is_map: bool = False, selects: bool = True) -> None:
         super().__init__(name=name)
         self._session = session
         self.scene: Scene | None = None
@@ -38,7 +38,7 @@ class ScenePlot(param.Parameterized):
         self._is_framed = True  # the user has neither zoomed nor panned
         self._drawn: dict[str, tuple[Any, ...]] = {}
 
-        self.figure = self._new_figure(is_map)
+        self.figure = self._new_figure(is_map, selects)
         self._images = {layer: self._new_image_layer(layer) for layer in _LAYERS}
         self.pane = pn.pane.Bokeh(self.figure, sizing_mode="stretch_both", margin=0, css_classes=["plot"])
 
@@ -46,6 +46,8 @@ class ScenePlot(param.Parameterized):
         """Draw a scene. The zoom stays as long as the `frame_key` does."""
         self.scene = scene
         if scene is not None and frame_key != self._frame_key:
+            self.viewport = None
+            label_axes(self.figure, scene.x, scene.y)
             self._frame_key = frame_key
             self.frame()
         else:
@@ -67,13 +69,12 @@ class ScenePlot(param.Parameterized):
                 span.update(start=start, end=end, reset_start=start, reset_end=end)
         self._draw()
 
-    def _new_figure(self, is_map: bool) -> figure:
+    def _new_figure(self, is_map: bool, selects: bool) -> figure:
         lasso = models.LassoSelectTool(continuous=False, renderers=[], description="Lasso (Shift adds, Alt subtracts)")
         box = models.BoxSelectTool(renderers=[], description="Box (Shift adds, Alt subtracts)")
         wheel = models.WheelZoomTool(zoom_on_axis=not is_map, description="Zoom with the wheel")
         tools = [
-            lasso,
-            box,
+            *([lasso, box] if selects else []),
             models.PanTool(description="Pan"),
             wheel,
             models.ResetTool(description="Show the whole plot"),
@@ -86,7 +87,7 @@ class ScenePlot(param.Parameterized):
             sizing_mode="stretch_both",
             reset_policy="event_only",
         )
-        plot.toolbar.update(active_drag=lasso, active_scroll=wheel, logo=None)
+        plot.toolbar.update(active_drag=tools[0], active_scroll=wheel)
         style_plot(plot, axes=not is_map)
         for tool in (lasso, box):
             tool.overlay.update(
@@ -127,6 +128,7 @@ class ScenePlot(param.Parameterized):
 
     def _draw(self) -> None:
         scene, viewport = self.scene, self.viewport
+        self._session.exports.offer_figure(self.name, (scene, viewport) if scene and viewport else None)
         if scene is None:
             self._session.jobs.cancel(f"draw {self.name}")
         elif viewport is not None:
@@ -138,21 +140,21 @@ class ScenePlot(param.Parameterized):
         points = scene.x, scene.y, scene.coloring, viewport
         if self._needs("points", *points):
             raster = scene.points(viewport)
-            post(lambda: self._put("points", raster.image, viewport))
+            post(lambda: self._put("points", raster.image, scene, viewport))
             post(lambda: setattr(self, "raster", raster))
         if self._needs("selected", *points, scene.selected):
             selected = None if scene.selected is None else scene.points(viewport, scene.selected).image
-            post(lambda: self._put("selected", selected, viewport))
+            post(lambda: self._put("selected", selected, scene, viewport))
         job(0, "")
-        if self._needs("backdrop", scene.classification, viewport):
-            backdrop = decision_backdrop(scene.classification, viewport) if scene.classification else None
-            post(lambda: self._put("backdrop", backdrop, viewport))
+        if self._needs("backdrop", scene.decisions, viewport):
+            backdrop = decision_backdrop(scene.decisions, viewport) if scene.decisions else None
+            post(lambda: self._put("backdrop", backdrop, scene, viewport))
 
     def _needs(self, layer: str, *inputs: Any) -> bool:
         drawn, self._drawn[layer] = self._drawn.get(layer), inputs
         return drawn is None or any(old is not new for old, new in zip(drawn, inputs, strict=True))
 
-    def _put(self, layer: str, image: np.ndarray | None, viewport: Viewport) -> None:
+    def _put(self, layer: str, image: np.ndarray | None, scene: Scene, viewport: Viewport) -> None:
         source = self._images[layer].data_source
         (left, right), (bottom, top) = viewport.x_range, viewport.y_range
         if image is not None:
@@ -160,6 +162,5 @@ class ScenePlot(param.Parameterized):
             source.data = {"image": [pixels], "x": [left], "y": [bottom], "dw": [right - left], "dh": [top - bottom]}
         elif source.data["x"]:
             source.data = {key: [] for key in source.data}
-        if layer == "selected":
-            for below in ("backdrop", "points"):
-                self._images[below].glyph.global_alpha = 1.0 if image is None else UNSELECTED_OPACITY
+        for below, opacity in zip(("backdrop", "points"), scene.opacities, strict=True):
+            self._images[below].glyph.global_alpha = opacity

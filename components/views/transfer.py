@@ -23,7 +23,7 @@ class Transfer(JSComponent):
 
     _esm = (STATIC / "transfer.js").read_text("utf-8")
 
-    def __init__(self, jobs: Jobs, folder: Path, receive: Callable[[tuple[Path, ...]], None]) -> None:
+    def __init__(self, jobs: Jobs, folder: Path, receive: Callable[[tuple[Path, ...], str], None]) -> None:
         super().__init__(margin=0)
         self._jobs, self._folder, self._receive = jobs, folder, receive
         self._incoming: list[Path] = []
@@ -46,6 +46,9 @@ class Transfer(JSComponent):
         self._send_msg({"type": "download", "name": path.name, "data": base64.b64encode(chunk).decode(), "last": last})
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
+        self._jobs.post(lambda: self._answer(message))
+
+    def _answer(self, message: dict[str, Any]) -> None:
         if "received" in message:
             if self._sent_bytes == self._outgoing[0].stat().st_size:
                 self._outgoing.popleft().unlink()
@@ -59,7 +62,7 @@ class Transfer(JSComponent):
             self._abandon_upload()
             self._jobs.complain(error)
 
-    def _store_chunk(self, name: str, size: int, offset: int, data: str | None, last: bool) -> None:
+    def _store_chunk(self, name: str, size: int, offset: int, data: str | None, last: bool, purpose: str) -> None:
         if data is None:
             raise SharcError(f"The browser could not read {name}. If it is a folder, drop the files in it instead.")
         if max(size, offset) > LARGEST_UPLOAD_BYTES:
@@ -76,7 +79,7 @@ class Transfer(JSComponent):
         if last:
             paths, self._incoming = tuple(self._incoming), []
             self._jobs.cancel("upload")
-            self._receive(paths)
+            self._receive(paths, purpose)
         else:
             self._send_msg({"type": "more"})
 

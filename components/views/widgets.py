@@ -5,10 +5,12 @@ from typing import Any
 
 import panel as pn
 import param
+from bokeh.models import Tooltip
 
 from ..state.jobs import Jobs
-from ..state.shelf import Shelf
-from .html import guarded, watch
+from ..state.shelf import Shelf, in_menu_order
+from .html import guarded
+from .ticks import watch
 
 WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": 0}
 
@@ -19,6 +21,16 @@ def stack(*children: Any, **options: Any) -> pn.Column:
 
 def line(*children: Any, **options: Any) -> pn.Row:
     return pn.Row(*children, **WIDE | {"css_classes": ["line"]} | options)
+
+
+def columns(*children: Any) -> pn.Row:
+    """The parts of a drawer, side by side."""
+    return pn.Row(*children, sizing_mode="stretch_both", margin=0, css_classes=["columns"])
+
+
+def below(tip: str) -> Tooltip:
+    """A button's tooltip, where it covers no neighbor."""
+    return Tooltip(content=tip, position="bottom", stylesheets=[":host { max-width: 240px; white-space: normal; }"])
 
 
 def with_tip(widget: pn.widgets.Widget, tip: str) -> pn.Row:
@@ -39,7 +51,7 @@ def checkbox(parameter: param.Boolean) -> pn.Row:
 
 
 def segments(parameter: param.Selector, **options: Any) -> pn.widgets.RadioButtonGroup:
-    options = WIDE | {"description": parameter.doc, "css_classes": ["segments"]} | options
+    options = WIDE | {"description": below(parameter.doc), "css_classes": ["segments"], "align": "end"} | options
     return pn.widgets.RadioButtonGroup.from_param(parameter, **options)
 
 
@@ -50,8 +62,8 @@ def select(parameter: param.Selector, **options: Any) -> pn.widgets.Select:
 def button(
     jobs: Jobs, label: str, tip: str, action: Callable[[], Any], *, primary: bool = False, **options: Any
 ) -> pn.widgets.Button:
-    options = WIDE | {"css_classes": ["primary"] if primary else []} | options
-    return pn.widgets.Button(label=label, description=tip, on_click=lambda _: guarded(jobs, action)(), **options)
+    options = WIDE | {"css_classes": ["primary"] if primary else [], "align": "end"} | options
+    return pn.widgets.Button(label=label, description=below(tip), on_click=lambda _: guarded(jobs, action)(), **options)
 
 
 class Mirror:
@@ -72,15 +84,20 @@ class Mirror:
 
 
 def column_select(
-    jobs: Jobs, shelf: Shelf, parameter: param.String, extra: Callable[[], dict[str, dict[str, str]]] = dict
+    jobs: Jobs,
+    shelf: Shelf,
+    parameter: param.String,
+    extra: Callable[[], dict[str, dict[str, str]]] = dict,
+    **options: Any,
 ) -> pn.widgets.Select:
     """A menu of the columns on the shelf and of `extra` entries, as labels and keys by group."""
-    widget, mirror = pn.widgets.Select(label=parameter.label, description=parameter.doc, **WIDE), Mirror(jobs)
+    options = WIDE | {"label": parameter.label} | options
+    widget, mirror = pn.widgets.Select(description=parameter.doc if options["label"] else None, **options), Mirror(jobs)
 
     def reflect() -> None:
         groups = {name: {offer.label: offer.key for offer in offers} for name, offers in shelf.groups.items()}
-        for name, entries in extra().items():
-            groups = groups | {name: entries | groups.get(name, {})} if name in groups else {name: entries} | groups
+        more = extra()
+        groups = {name: groups.get(name, {}) | more.get(name, {}) for name in in_menu_order([*groups, *more])}
         changed = {"groups": groups} if groups != widget.groups else {}
         mirror.reflect(widget, **changed, value=getattr(parameter.owner, parameter.name))
 
@@ -90,26 +107,25 @@ def column_select(
     return widget
 
 
-class Tabs(param.Parameterized):
-    """A bar of tabs, and a body in which each tab is built when it is first opened."""
+class Tabs:
+    """A bar of tabs for a parameter, and a body in which each tab is built when it is first opened."""
 
-    active = param.Selector()
-
-    def __init__(self, builders: dict[str, Callable[[], Any] | None], **body_options: Any) -> None:
-        super().__init__()
-        self._builders, self._built = builders, dict[str, Any]()
-        self.param.active.objects = list(builders)
-        self.bar = pn.widgets.RadioButtonGroup.from_param(
-            self.param.active, description=None, margin=0, css_classes=["tabs"]
-        )
+    def __init__(
+        self, active: param.String, builders: dict[str, Callable[[], Any] | None], **body_options: Any
+    ) -> None:
+        self._active, self._builders, self._built = active, builders, dict[str, Any]()
+        self.bar = pn.widgets.RadioButtonGroup(options=list(builders), margin=0, css_classes=["tabs"])
+        self.bar.param.watch(lambda event: setattr(active.owner, active.name, event.new), "value")
         self.body = pn.Column(**WIDE | body_options)
-        self.param.watch(self._show, "active")
+        watch([active], self._show)
+        self._show()
 
-    def _show(self, *_: object) -> None:
-        build = self._builders[self.active]
-        if build and self.active not in self._built:
-            self._built[self.active] = build()
-            self.body.append(self._built[self.active])
+    def _show(self) -> None:
+        self.bar.value = active = getattr(self._active.owner, self._active.name)
+        build = self._builders[active]
         for name, view in self._built.items():
-            view.visible = name == self.active
+            view.visible = name == active
         self.body.visible = build is not None
+        if build and active not in self._built:
+            self._built[active] = build()
+            self.body.append(self._built[active])

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from .. import __version__
-from ..columns import Column
+from ..columns import Exportable
 from .catalog import SIMULATED_COLUMN, Catalog
 from .write import write_table
 
@@ -17,7 +17,7 @@ from .write import write_table
 def export_rows(
     catalog: Catalog,
     path: Path | str,
-    columns: Iterable[Column] = (),
+    columns: Iterable[Exportable] = (),
     rows: np.ndarray | None = None,
     *,
     settings: Mapping[str, Any] | None = None,
@@ -28,7 +28,7 @@ def export_rows(
     write_table(table, path, header=provenance(catalog, settings), overwrite=overwrite, inputs=catalog.table.paths)
 
 
-def with_columns(catalog: Catalog, columns: Iterable[Column], rows: np.ndarray | None = None) -> pa.Table:
+def with_columns(catalog: Catalog, columns: Iterable[Exportable], rows: np.ndarray | None = None) -> pa.Table:
     table = catalog.table.read(rows=rows)
     if catalog.simulated and SIMULATED_COLUMN not in table.column_names:
         # CSV has no header to say so in.

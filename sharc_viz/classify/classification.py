@@ -9,6 +9,7 @@ from ..columns import NO_CATEGORY, Column
 from ..projection.maps import Map
 from ..projection.quality import entropy_nats
 from .classifiers import ClassifierSettings, MapClassifier, fit_classifier
+from .decision_map import Decisions
 from .scores import Scores
 
 
@@ -29,6 +30,10 @@ class Classification:
     def predicted(self) -> np.ndarray:
         """The class index of each catalog row, and -1 for those that are not on the map."""
         return most_likely(self.probabilities)
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        return Decisions(self.classifier, self.map.space.classes, self.map.positions[training_rows(self.map)])
 
     @cached_property
     def test_rows(self) -> np.ndarray:

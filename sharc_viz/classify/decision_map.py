@@ -1,8 +1,19 @@
 """A map classifier evaluated at every pixel."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from .classifiers import MapClassifier
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """What it takes to draw a decision map."""
+
+    classifier: MapClassifier
+    classes: tuple[str, ...]
+    training_positions: np.ndarray
 
 
 def decision_map(

@@ -13,7 +13,7 @@ from importlib.metadata import version
 
 from sharc_viz.errors import SharcError
 
-COMMANDS = ("serve", "inspect")
+COMMANDS = ("serve", "inspect", "train", "apply", "match", "fetch", "tune", "project", "report")
 
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130  # as shells report SIGINT and SIGPIPE

@@ -18,6 +18,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         help="paper: its scaling, sharpening and network, which trains far longer",
     )
     parser.add_argument("--epochs", type=int, metavar="N", help="how long each network trains")
+    parser.add_argument("--match", action="store_true", help="add figures 5 to 7, which sends the positions to CDS")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier report in the folder")
 
 
@@ -30,6 +31,12 @@ def run(args: argparse.Namespace) -> None:
     folder = args.out or Path(f"{Path(Path(args.catalog[0]).name.removesuffix('.gz')).stem}-report")
     with progress_bar() as progress:
         page = write_report(
-            catalog, folder, preset=args.preset, epochs=args.epochs, overwrite=args.overwrite, progress=progress
+            catalog,
+            folder,
+            preset=args.preset,
+            epochs=args.epochs,
+            cross_match=args.match,
+            overwrite=args.overwrite,
+            progress=progress,
         )
     print(f"Wrote {page}{' (simulated data)' if catalog.simulated else ''}")

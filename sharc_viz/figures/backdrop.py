@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ..classify.classification import Classification, training_rows
-from ..classify.decision_map import decision_map
+from ..classify.decision_map import Decisions, decision_map
 from .palette import category_colors, rgb
 from .viewport import Viewport, percentile_range
 
@@ -13,12 +12,12 @@ _FADE_OF_MAP_WIDTH = 0.05
 _SUPPORT_CELLS = 192
 
 
-def decision_backdrop(classification: Classification, viewport: Viewport) -> np.ndarray:
+def decision_backdrop(decisions: Decisions, viewport: Viewport) -> np.ndarray:
     """RGBA for the viewport. It fades where the vote is unsure, and far from the training rows."""
     x, y = viewport.scaled(min(1, _LONGEST_SIDE / max(viewport.width, viewport.height))).pixel_centers()
-    support = _support(classification.map.positions[training_rows(classification.map)], x, y)
-    probabilities = decision_map(classification.classifier, x, y, support > 0.02)
-    classes = classification.map.space.classes
+    support = _support(decisions.training_positions, x, y)
+    probabilities = decision_map(decisions.classifier, x, y, support > 0.02)
+    classes = decisions.classes
     winner = probabilities.argmax(axis=2)
     share = np.take_along_axis(probabilities, winner[..., None], axis=2)[..., 0]
     certainty = np.clip((share - 1 / len(classes)) / (1 - 1 / len(classes)), 0, 1)

@@ -14,7 +14,7 @@ from .coloring import ByCategory, ByValue, Coloring
 from .palette import MOST_COLORS, NO_VALUE, ramp
 from .paper import DPI, WIDTHS_MM, journal_figure, plain_log_ticks
 from .raster import Raster
-from .scene import UNSELECTED_OPACITY, Scene
+from .scene import Scene
 from .viewport import Viewport
 
 _SCREEN_POINTS_ACROSS = 640  # dots are as large, against the axes, as in a plot of this width on screen
@@ -42,10 +42,10 @@ def draw_scene(axes: Axes, scene: Scene, viewport: Viewport | None = None, *, ke
     viewport = viewport.scaled(inches * DPI / viewport.width)
     viewport = replace(viewport, pixel_ratio=viewport.width / (_SCREEN_POINTS_ACROSS * max(inches / 4, 0.8) ** 0.7))
     points = scene.points(viewport)
-    strength = 1.0 if scene.selected is None else UNSELECTED_OPACITY
+    tint_strength, strength = scene.opacities
     layers = [(points.image, strength)]
-    if scene.classification:
-        layers.insert(0, (decision_backdrop(scene.classification, viewport), strength))
+    if scene.decisions:
+        layers.insert(0, (decision_backdrop(scene.decisions, viewport), tint_strength))
     if scene.selected is not None:
         layers.append((scene.points(viewport, scene.selected).image, 1.0))
 

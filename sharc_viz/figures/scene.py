@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..classify.classification import Classification
+from ..classify.decision_map import Decisions
 from ..columns import Column
-from .coloring import Coloring
+from .coloring import ByCategory, Coloring
 from .raster import Raster, rasterize
 from .viewport import Viewport
 
@@ -19,8 +19,14 @@ class Scene:
     y: Column
     coloring: Coloring
     selected: np.ndarray | None = None  # rows drawn in full strength, over the dimmed rest
-    classification: Classification | None = None  # for the decision map
+    decisions: Decisions | None = None
     is_map: bool = False  # its axes have equal scales and no physical meaning
+
+    @property
+    def opacities(self) -> tuple[float, float]:
+        """Of the decision map and of all points. Class tints recede where a color bar gives colors another meaning."""
+        points = 1.0 if self.selected is None else UNSELECTED_OPACITY
+        return points * (1.0 if isinstance(self.coloring, ByCategory) else 0.4), points
 
     def framing(self, width: int, height: int, pixel_ratio: float = 1.0) -> Viewport:
         viewport = Viewport.framing(self.x, self.y, width, height, pixel_ratio)

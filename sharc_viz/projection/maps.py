@@ -47,13 +47,15 @@ class Map:
         """The rows that are on the map."""
         return np.flatnonzero(np.isfinite(self.positions[:, 0]))
 
-    def quality(self, *, held_out_only: bool = False, rows: np.ndarray | None = None) -> Quality:
+    def quality(
+        self, *, held_out_only: bool = False, rows: np.ndarray | None = None, most_neighbors: int = METRIC_NEIGHBORS
+    ) -> Quality:
         """Quick estimates of the five metrics, among the fitted rows, or those of them in `rows`."""
         space = self.space
         scored = np.isin(space.fitted_rows, self.rows if rows is None else rows, kind="table")
         rows = space.fitted_rows[scored]
         codes = space.test_codes if self.guided or held_out_only else space.codes
-        k = metric_neighbors(len(rows))
+        k = min(metric_neighbors(len(rows)), most_neighbors)
         return score_map(space.points[scored], self.positions[rows], codes[rows], k, METRIC_SAMPLE_ROWS, _METRIC_PAIRS)
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ..progress import Progress
 from ..worker import Send
@@ -19,6 +20,7 @@ import tensorflow as tf
 # Such small layers gain nothing from threads, and with one the weights are the same on any number of cores.
 tf.config.threading.set_intra_op_parallelism_threads(1)
 tf.config.threading.set_inter_op_parallelism_threads(1)
+threadpool_limits(1)
 tf.config.set_visible_devices([], "GPU")
 
 _WIDTHS = {"default": (96, 96, 96, 64), "guided": (128, 128, 64)}

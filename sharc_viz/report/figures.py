@@ -78,7 +78,8 @@ def classifiers_figure(study: Study) -> Section | None:
 
 
 def _scene(map: Map, classification: Classification | None = None) -> Scene:
-    return Scene(*map.columns, coloring_of(map.space.catalog.labels), classification=classification, is_map=True)
+    decisions = classification.decisions if classification else None
+    return Scene(*map.columns, coloring_of(map.space.catalog.labels), decisions=decisions, is_map=True)
 
 
 def _draw_pair(panels: list[Axes], first: Map, second: Map) -> None:

@@ -1,17 +1,19 @@
 """A report as a folder: one HTML page that needs no other file, and each figure as PDF and PNG."""
 
 from base64 import b64encode
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..catalog.catalog import Catalog
+from ..crossmatch.matching import match
 from ..errors import SharcError
 from ..figures.paper import WIDTHS_MM, journal_figure
 from ..files import atomic_path, check_writable
 from ..progress import Progress, part, silent
-from . import figures, published, tables
+from . import astrophysics, figures, published, tables
 from .content import Drawing, Section
 from .study import Study, run_study
 
@@ -25,6 +27,10 @@ SECTIONS = (
     figures.network_figure,
     figures.classifiers_figure,
     tables.score_table,
+    astrophysics.stars_figure,
+    astrophysics.morphology_figure,
+    astrophysics.star_formation_figure,
+    astrophysics.quasar_figure,
 )
 
 
@@ -34,12 +40,18 @@ def write_report(
     *,
     preset: str = "default",
     epochs: int | None = None,
+    cross_match: bool = False,
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Path:
-    """Run the paper's pipeline on the catalog, write the report into `folder`, and return the page's path."""
+    """Run the paper's pipeline on the catalog, write the report into `folder`, and return the page's path.
+
+    Figures 5 to 7 need `cross_match`, which sends positions to CDS, unless the catalog is simulated.
+    """
     _check_folder(Path(folder), overwrite)
-    study = run_study(catalog, preset, epochs, part(progress, 0, 0.8))
+    keys = ("gaia", "zoo", "chang") if cross_match or (catalog.simulated and catalog.positions) else ()
+    matches = {key: match(catalog, key, progress=part(progress, 0, 0.1)) for key in keys}
+    study = replace(run_study(catalog, preset, epochs, part(progress, 0.1, 0.8)), matches=matches)
     return write_study(study, Path(folder), overwrite, part(progress, 0.8, 1))
 
 

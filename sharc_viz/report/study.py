@@ -1,10 +1,11 @@
 """The paper's pipeline, run once on a catalog: all that the sections of a report show."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..catalog.catalog import Catalog
 from ..classify.classification import Classification, classify_map
 from ..classify.consolidation import PUBLISHED_SETS, consolidation_sets
+from ..crossmatch.result import Match
 from ..errors import SharcError
 from ..progress import Progress, part, silent
 from ..projection.maps import Map, MapSettings, make_map
@@ -21,6 +22,7 @@ class Study:
     networks: tuple[TrainedNetwork, ...]  # one for each color set
     classifications: tuple[Classification, ...]  # of the networks' maps; none without labels
     is_cpz: bool  # so the published values apply
+    matches: dict[str, Match] = field(default_factory=dict)
 
     @property
     def catalog(self) -> Catalog:

@@ -89,7 +89,9 @@ class Dashboard:
         return self
 
     def text(self, selector):
-        return self.page.locator(selector).first.inner_text()
+        return self.page.locator(selector).first.evaluate(
+            "(element) => element.textContent.trim().replace(/\\s+/g, ' ')"
+        )
 
     def wait_for_text(self, selector, text):
         self.page.locator(selector, has_text=text).first.wait_for()
@@ -120,7 +122,7 @@ class Dashboard:
         self.page.mouse.move(track["x"] + fraction * track["width"], track["y"])
         self.page.mouse.up()
 
-    def frame(self, plot="map"):
+    def frame(self, plot="Map"):
         """A plot's box on the screen, and its axis ranges."""
         return self.page.evaluate(
             """(name) => {
@@ -132,12 +134,19 @@ class Dashboard:
             plot,
         )
 
-    def to_screen(self, points, plot="map"):
-        frame, (x, y) = self.frame(plot), np.transpose(points)
-        across, up = (x - frame["x"][0]) / np.diff(frame["x"]), (y - frame["y"][0]) / np.diff(frame["y"])
-        return np.column_stack([frame["left"] + across * frame["width"], frame["top"] + (1 - up) * frame["height"]])
+    def drawn(self, layer):
+        """The coordinates of the painted pixels of a layer, once it has any and has stopped changing."""
+        script = """(name) => {
+            const {image: [image], x, y, dw, dh} = Bokeh.documents[0].get_model_by_name(name).data_source.data, points = [];
+            const [height, width] = image?.shape ?? [];
+            image?.forEach((pixel, i) => pixel && points.push([x[0] + dw[0] * (i % width) / width, y[0] + dh[0] * i / width / height]));
+            return points.length && points;
+        }"""
+        self.page.wait_for_function(script, arg=layer, polling=200)
+        self.page.wait_for_timeout(700)
+        return np.array(self.page.evaluate(script, layer))
 
-    def lasso(self, fractions, plot="map", key=None):
+    def lasso(self, fractions, plot="Map", key=None):
         """Drag through fractions of the plot's width and height. Return those pixels in the plot's coordinates."""
         frame = self.frame(plot)
         origin, size = np.array([frame["left"], frame["top"]]), np.array([frame["width"], frame["height"]])

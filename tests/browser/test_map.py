@@ -10,7 +10,7 @@ CLUMP = [(0.3, 0.2), (0.55, 0.15), (0.6, 0.6), (0.45, 0.4), (0.25, 0.55)]
 
 def test_slide_lasso_and_download_exactly_the_sources_inside(wise_server, open_tab, data, tmp_path):
     tab = open_tab(wise_server)
-    assert "SLMDS" in tab.text("#shown")
+    assert tab.text(".map-title .fragment") == "SLMDS"
     before, view = tab.text("#distribution_consistency"), tab.frame()
     tab.slide("alpha", 0.5)
     tab.wait_for_change("#distribution_consistency", before)
@@ -45,7 +45,7 @@ def test_a_selection_grows_shrinks_and_outlasts_the_map(wise_server, open_tab):
 
     mix = tab.text("#class-mix")
     tab.click("LMDS")
-    tab.page.locator("#shown", has_text="SLMDS").wait_for(state="detached")
+    tab.page.locator(".map-title .fragment", has_text="SLMDS").wait_for(state="detached")
     assert tab.settled().text("#class-mix") == mix
 
     tab.page.get_by_title("Box (Shift adds, Alt subtracts)").click()

@@ -1,7 +1,6 @@
 import numpy as np
 from astropy.table import Table
 
-from components.state.exports import Exports
 from components.state.rows import Rows
 from sharc_viz import read_catalog
 from sharc_viz.figures.coloring import ByValue
@@ -77,9 +76,8 @@ def test_rows_are_paged_and_sorted_within_the_selection(session):
 
 
 def test_exports_of_simulated_rows_say_so(session):
-    delivered = []
-    Exports(session, delivered.append).rows(".csv")
-    session.settle()
-    assert "simulated" in delivered[0].name
-    assert {"map_x", "pred_class"} <= set(Table.read(delivered[0]).colnames)
-    assert read_catalog(delivered[0]).simulated
+    session.exports.rows(".csv")
+    path = session.settle().exports.written
+    assert "simulated" in path.name
+    assert {"map_x", "pred_class"} <= set(Table.read(path).colnames)
+    assert read_catalog(path).simulated

@@ -45,7 +45,7 @@ def test_outliers_do_not_shrink_the_first_view():
 
 def test_the_decision_map_fades_far_from_the_data():
     map = make_map(ColorSpace(simulated_catalog(3000)))
-    opacity = decision_backdrop(classify_map(map), Viewport((-9, 9), (-9, 9), 200, 200))[..., 3]
+    opacity = decision_backdrop(classify_map(map).decisions, Viewport((-9, 9), (-9, 9), 200, 200))[..., 3]
     assert opacity[90:110, 90:110].max() > 40
     assert opacity[:40].max() == 0
 

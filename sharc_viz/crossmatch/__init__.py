@@ -1,0 +1,1 @@
+"""Counterparts of a catalog's sources in other catalogs."""

@@ -1,0 +1,63 @@
+"""The islands of a map: density peaks that stand clear of every higher one."""
+
+import numpy as np
+
+from ..columns import NO_CATEGORY, Column
+from ..figures.viewport import framed_range
+from ..projection.maps import Map
+
+_CELLS_ACROSS = 360
+_CONTRASTS = (30, 12, 6, 3)  # an island reaches down to its peak's density over the first of these that isolates it
+_SMALLEST_SHARE = 0.003
+_FEWEST_SOURCES = 10
+_MOST_PEAKS = 400
+MOST_SUBCLUSTERS = 99
+
+
+def find_subclusters(map: Map) -> Column:
+    """The subcluster of each row, numbered from the largest. Rows between islands are in none."""
+    from scipy import ndimage
+
+    positions = map.positions[map.rows]
+    ranges = np.array([framed_range(axis) for axis in positions.T])
+    cell = np.ptp(ranges, axis=1).max() / _CELLS_ACROSS
+    cells = np.clip((positions - ranges[:, 0]) / cell + 1, 0, _CELLS_ACROSS + 1).astype(np.intp)
+    side = _CELLS_ACROSS + 2
+    flat_cells = cells[:, 0] * side + cells[:, 1]
+    counts = np.pad(np.bincount(flat_cells, minlength=side**2).reshape(side, side)[1:-1, 1:-1], 1)
+    # Few sources need more smoothing, or their own noise makes peaks.
+    density = ndimage.gaussian_filter(counts.astype(float), np.clip(1.8 * (25_000 / len(positions)) ** 0.3, 1.3, 8))
+
+    peaks = np.flatnonzero((density == ndimage.maximum_filter(density, 5)) & (density > 0))
+    fewest, islands = max(_FEWEST_SOURCES, _SMALLEST_SHARE * len(positions)), []
+    for peak in peaks[np.argsort(-density.flat[peaks])][:_MOST_PEAKS]:
+        for contrast in _CONTRASTS[::-1]:
+            patches = ndimage.label(density >= density.flat[peak] / contrast)[0]
+            patch = patches == patches.flat[peak]
+            if density[patch].max() > density.flat[peak]:
+                break
+            islands.append((peak, patch))
+    return _numbered(islands, counts, fewest, flat_cells, map)
+
+
+def _numbered(
+    islands: list[tuple[int, np.ndarray]], counts: np.ndarray, fewest: float, cells: np.ndarray, map: Map
+) -> Column:
+    """Give each peak its widest patch that swallows no other island's core."""
+    cores: dict[int, np.ndarray] = {}
+    for peak, patch in islands:
+        if counts[patch].sum() >= fewest:
+            cores.setdefault(peak, patch)
+    widest = dict(cores)
+    for peak, patch in islands:
+        if peak in cores and patch.flat[list(cores)].sum() == 1:
+            widest[peak] = patch
+    patches = sorted(widest.values(), key=lambda patch: -counts[patch].sum())[:MOST_SUBCLUSTERS]
+    numbers = np.full(counts.shape, NO_CATEGORY, np.int8)
+    for number, patch in enumerate(patches):
+        numbers[patch] = number
+    values = np.full(len(map.positions), NO_CATEGORY, np.int8)
+    values[map.rows] = numbers.ravel()[cells]
+    return Column(
+        "subcluster", values, "Subcluster", categories=tuple(str(number + 1) for number in range(len(patches)))
+    )
