@@ -4,4 +4,4 @@ import sys
 
 from components.server import page_for_arguments
 
-page_for_arguments(sys.argv[1:]).servable(title="SHARC-viz")
+page_for_arguments(sys.argv[1:]).servable(title="SHARC-viz", location=False)

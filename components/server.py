@@ -62,9 +62,11 @@ def page_for_request(launch: Launch) -> pn.Template:
 
     _warm_up()
     session = Session(launch.folders, dispatcher(document))
-    page = build_page(session)
+    page, work_id = build_page(session), context.request.arguments.get("work", [b""])[0].decode(errors="replace")
     # A tab that never connects, like a link preview, starts no work.
-    document.on_event("document_ready", lambda _: session.start(launch.paths, launch.options))
+    document.on_event(
+        "document_ready", lambda _: session.jobs.post(lambda: session.start(launch.paths, launch.options, work_id))
+    )
     document.on_session_destroyed(lambda _: session.close())
     return page
 
@@ -85,6 +87,7 @@ def serve(launch: Launch, port: int | None, open_browser: bool) -> None:
         websocket_origin=[f"localhost:{port}", f"127.0.0.1:{port}"],
         session_token_expiration=_TOKEN_LIFETIME_S,
         title="SHARC-viz",
+        location=False,
         start=False,
         show=False,
         verbose=False,

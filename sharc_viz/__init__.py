@@ -22,6 +22,15 @@ _HOMES = {
     "ColorSpace": "projection.space",
     "MapSettings": "projection.maps",
     "make_map": "projection.maps",
+    "parse_colors": "catalog.colors",
+    "named_map": "projection.recipes",
+    "where": "selection.expression",
+    "inside_polygon": "selection.regions",
+    "unpack_rows": "selection.script",
+    "find_subclusters": "selection.subclusters",
+    "summarize": "selection.summary",
+    "check_reality": "selection.reality",
+    "export_rows": "catalog.export",
     "SharcError": "errors",
 }
 __all__ = sorted(_HOMES)

@@ -33,7 +33,7 @@ def apart_from_the_user(tmp_path_factory):
         closed.bind(("127.0.0.1", 0))  # ours, and not listening
         patch.setenv("SHARC_VIZ_CACHE", str(folder / "cache"))
         patch.setenv("SHARC_VIZ_HOME", str(folder / "data"))
-        for service in ("XMATCH", "VIZIER", "SKYSERVER"):
+        for service in ("XMATCH", "VIZIER", "SKYSERVER", "CUTOUTS"):
             patch.setenv(f"SHARC_VIZ_{service}_URL", f"http://127.0.0.1:{closed.getsockname()[1]}/")
         yield
 

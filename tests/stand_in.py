@@ -46,7 +46,9 @@ class StandIn(ThreadingHTTPServer):
 
     def environment(self, cache):
         url = f"http://127.0.0.1:{self.server_port}"
-        services = {f"SHARC_VIZ_{name}_URL": f"{url}/{name.lower()}" for name in ("XMATCH", "VIZIER", "SKYSERVER")}
+        services = {
+            f"SHARC_VIZ_{name}_URL": f"{url}/{name.lower()}" for name in ("XMATCH", "VIZIER", "SKYSERVER", "CUTOUTS")
+        }
         return services | {"SHARC_VIZ_CACHE": str(cache)}
 
     def __enter__(self):

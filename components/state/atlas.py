@@ -1,21 +1,17 @@
 """Every kind of map, by name. The slow ones are kept until the colors change."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import param
 
 from sharc_viz.memo import Memo
 from sharc_viz.projection.maps import Map, MapSettings, make_map, map_frames
-from sharc_viz.projection.methods import METHODS, project
-from sharc_viz.projection.network import NETWORK_TITLES, NetworkSettings, TrainedNetwork, train_networks
+from sharc_viz.projection.network import NetworkSettings, TrainedNetwork, train_networks
+from sharc_viz.projection.recipes import NETWORK_KINDS, OTHER_METHODS, named_map, settings_for
 
 from .data import Data
 from .jobs import Job
 
-NETWORK_KINDS = {title: kind for kind, title in NETWORK_TITLES.items()}
-_SHARPENED = "Sharpened "
-OTHER_METHODS = [prefix + method for method in METHODS for prefix in ("", _SHARPENED)]
 MODEL_MAP = "Model"
 
 Recipe = Callable[[Job], Iterator[Map]]
@@ -50,6 +46,10 @@ class Atlas(param.Parameterized):
         kind = NETWORK_KINDS[name]
         return NetworkSettings(kind, round(self.guidance, 3)) if kind == "guided" else NetworkSettings(kind)
 
+    def remember(self, trained: TrainedNetwork) -> None:
+        self._networks.get((trained.target.settings, trained.settings), lambda: trained)
+        self.param.update(losses=trained.losses, network=trained)
+
     def recipe(self, name: str, settings: MapSettings) -> Recipe:
         """How to make a map of the present colors, in a job."""
         space, maps, networks, model_map = self._data.space, self._maps, self._networks, self.model_map
@@ -74,9 +74,9 @@ class Atlas(param.Parameterized):
                 job.publish(self.param.update, {"losses": trained.losses, "network": trained})
 
             return learned
-        if name != "SLMDS" and not name.startswith(_SHARPENED):
-            settings = replace(settings, alpha=None, k=None, iterations=0)
+        settings = settings_for(name, settings)
         if name in OTHER_METHODS:
-            method = name.removeprefix(_SHARPENED)
-            return lambda job: iter([maps.get((method, settings), lambda: project(space, method, settings, job))])
+            return lambda job: iter(
+                [maps.get((name, settings), lambda: named_map(space, name, settings, progress=job))]
+            )
         return lambda job: map_frames(space, settings, job)

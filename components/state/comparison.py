@@ -9,16 +9,14 @@ from sharc_viz.errors import SharcError
 from sharc_viz.progress import part
 from sharc_viz.projection.maps import Map
 from sharc_viz.projection.methods import comparison_rows
-from sharc_viz.projection.network import NETWORK_TITLES
 from sharc_viz.projection.quality import Quality
+from sharc_viz.projection.recipes import PROJECTIONS
 from sharc_viz.projection.trust import shepard_columns
 
-from .atlas import OTHER_METHODS
 from .classifier import Classifier
 from .jobs import Job, Jobs
 from .maps import Maps
 
-PROJECTIONS = ["LMDS", "SLMDS", *NETWORK_TITLES.values(), *OTHER_METHODS]
 _NEIGHBORS = 15  # few of the shared rows have a held-out label
 
 

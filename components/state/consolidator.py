@@ -11,9 +11,10 @@ from sharc_viz.errors import SharcError
 from sharc_viz.progress import part
 from sharc_viz.projection.maps import make_map
 from sharc_viz.projection.network import TrainedNetwork, train_networks
+from sharc_viz.projection.recipes import NETWORK_KINDS
 from sharc_viz.projection.space import ColorSpace
 
-from .atlas import NETWORK_KINDS, Atlas
+from .atlas import Atlas
 from .classifier import Classifier
 from .data import Data
 from .display import Display

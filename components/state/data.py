@@ -4,15 +4,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import param
 
 from sharc_viz.catalog.catalog import Catalog
 from sharc_viz.catalog.colors import ColorSet
+from sharc_viz.catalog.table import SourceTable
 from sharc_viz.errors import SharcError
 from sharc_viz.projection.space import ColorSpace
+from sharc_viz.work import fingerprint
 
 from ..access import Folders
-from .jobs import Job, Jobs
+from .jobs import Job, Jobs, Notice
 from .library import shared_catalog, shared_space
 
 
@@ -26,14 +29,37 @@ class Data(param.Parameterized):
         super().__init__()
         self._jobs, self.folders = jobs, folders
         self.scaling = "percentile"
+        self.options: dict[str, Any] = {}  # with which the table was read
+        self.is_restored = False  # it came with saved work
+        self._pending_notice: str | None = None
 
     def open(self, paths: tuple[Path, ...], options: dict[str, Any] | None = None) -> None:
         """Open files or, given none, the simulated sample. If that fails, the earlier catalog stays open."""
+        options = options or {}
 
         def read() -> Catalog:
-            return shared_catalog(tuple(self.folders.checked(path) for path in paths), options or {})
+            catalog = shared_catalog(tuple(self.folders.checked(path) for path in paths), options)
+            fingerprint(catalog.table)
+            return catalog
 
-        self._load(read, None, f"Reading {paths[0].name}" if paths else "Simulating a sample")
+        self._load(read, None, f"Reading {paths[0].name}" if paths else "Simulating a sample", options)
+
+    def say_when_open(self, warning: str | None) -> None:
+        self._pending_notice = warning
+
+    def set_within(self, mask: np.ndarray | None) -> None:
+        """Map only the rows of a mask, or all again."""
+        space = self.require_space()
+        catalog, colors, scaling = space.catalog, space.color_set, space.scaling_method
+
+        def work(job: Job) -> ColorSpace:
+            return (
+                shared_space(catalog, colors, scaling)
+                if mask is None
+                else ColorSpace(catalog, colors, scaling=scaling, within=mask)
+            )
+
+        self._jobs.start("data", work, self.show, "Computing colors")
 
     def download(self, fetch: Callable[..., Path], title: str) -> None:
         self._jobs.start(
@@ -61,7 +87,13 @@ class Data(param.Parameterized):
         if self.space:
             self._load(lambda: self.catalog, self.space.color_set, "Computing colors")
 
-    def _load(self, read: Callable[[], Catalog], color_set: ColorSet | None, message: str) -> None:
+    def _load(
+        self,
+        read: Callable[[], Catalog],
+        color_set: ColorSet | None,
+        message: str,
+        options: dict[str, Any] | None = None,
+    ) -> None:
         def work(job: Job) -> ColorSpace:
             catalog = read()
             try:
@@ -72,17 +104,19 @@ class Data(param.Parameterized):
                 job.publish(setattr, self, "edited", catalog)
                 raise SharcError(f"{error} Here, choose its bands or type its colors under Colors.") from None
 
-        self._jobs.start("data", work, self.show, message)
+        self._jobs.start("data", work, lambda space: self.show(space, options=options), message)
 
-    def show(self, space: ColorSpace, *, same_rows: bool = False) -> None:
-        self._jobs.notice = None
-        catalog = space.catalog
-        same_rows = same_rows or (self.catalog is not None and catalog.table is self.catalog.table)
-        values = {
-            "table": self.table if same_rows else catalog.table,
-            "catalog": catalog,
-            "edited": catalog,
-            "space": space,
-        }
+    def show(
+        self, space: ColorSpace, *, table: SourceTable | None = None, options: dict[str, Any] | None = None
+    ) -> None:
+        """`table` is the one that was read, where the catalog has gained columns since; `options` are how."""
+        self._jobs.notice = self._pending_notice and Notice(self._pending_notice, is_error=True)
+        catalog, self._pending_notice, self.scaling = space.catalog, None, space.scaling_method
+        self.is_restored = table is not None and options is not None
+        same_rows = self.catalog is not None and catalog.table is self.catalog.table
+        table = table or (self.table if same_rows else catalog.table)
+        if options is not None or table is not self.table:
+            self.options = options or {"table": table.table_name}
+        values = {"table": table, "catalog": catalog, "edited": catalog, "space": space}
         # Param takes any object that it cannot compare for a changed one.
         self.param.update({name: value for name, value in values.items() if value is not getattr(self, name)})

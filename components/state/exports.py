@@ -12,8 +12,10 @@ from sharc_viz.errors import SharcError
 from sharc_viz.figures.charts import Chart
 from sharc_viz.figures.scene import Scene
 from sharc_viz.figures.viewport import Viewport
+from sharc_viz.remote.samp import send_table
+from sharc_viz.selection.script import python_script
 
-from .jobs import Job
+from .jobs import Job, Notice
 
 if TYPE_CHECKING:
     from .session import Session
@@ -37,6 +39,34 @@ class Exports(param.Parameterized):
             self.figures = names
 
     def rows(self, suffix: str, *, selected_only: bool = True) -> None:
+        name = "selection" if selected_only and self._session.selections.current else "mapped"
+        self.file(name + suffix, self._row_writer(selected_only))
+
+    def send_over_samp(self) -> None:
+        session, write = self._session, self._row_writer(selected_only=True)
+        name = f"{session.data.catalog.name}: {session.selections.required().recipe}"
+        path = Path(mkdtemp(dir=session.scratch), "selection.vot")
+
+        def work(job: Job) -> list[str]:
+            write(path)
+            return send_table(path, name)
+
+        session.jobs.start(
+            "samp", work, lambda names: session.jobs.tell(f"Sent the selection to {', '.join(names)}."), "Sending"
+        )
+
+    def script(self) -> None:
+        session = self._session
+        if session.maps.finished is None:
+            raise SharcError("Wait for the map to finish.")
+        if session.matcher.joined:
+            raise SharcError(
+                "These colors use matched bands. Export all rows, and open that file, to get a script for them."
+            )
+        code = python_script(session.maps.finished, session.selections.current, session.data.options)
+        session.jobs.notice = Notice("This script makes the map and the selection again.", code=code)
+
+    def _row_writer(self, selected_only: bool) -> Callable[[Path], None]:
         session = self._session
         if session.maps.finished is None or session.jobs.is_running("classify"):
             raise SharcError("The map is not finished. Wait for it, or move a slider to start it again.")
@@ -47,7 +77,7 @@ class Exports(param.Parameterized):
             columns = [load() for load in offers]
             export_rows(catalog, path, columns, selection and selection.rows, settings=settings)
 
-        self.file(f"{'selection' if selection else 'mapped'}{suffix}", write)
+        return write
 
     def figure(self, name: str, suffix: str, width_mm: float) -> None:
         picture, simulated = self._pictures.get(name), self._session.data.require_space().catalog.simulated

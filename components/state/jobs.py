@@ -20,6 +20,7 @@ Dispatch = Callable[[Callable[[], None]], Any]
 class Notice(NamedTuple):
     text: str
     is_error: bool = False
+    code: str = ""
 
 
 class Status(NamedTuple):
@@ -124,11 +125,20 @@ class Jobs(param.Parameterized):
             self.notice = Notice(f"This step failed ({error!r}). The server's log has the details.", is_error=True)
 
     def post(self, function: Callable[[], None]) -> None:
+        """Run a function on the page's thread, and show what it has to complain about."""
+
+        def attempt() -> None:
+            try:
+                function()
+            except Exception as error:
+                self.complain(error)
+
         if dispatch := self._dispatch:
-            dispatch(function)
+            dispatch(attempt)
 
     def close(self) -> None:
         self._dispatch = None
-        for job in self._running.values():
-            job.canceled.set()
+        for lane, job in self._running.items():
+            if not lane.startswith("save"):
+                job.canceled.set()
         self._running.clear()

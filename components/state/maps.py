@@ -50,7 +50,8 @@ class Maps(param.Parameterized):
     def __init__(self, jobs: Jobs, data: Data, shelf: Shelf, atlas: Atlas) -> None:
         super().__init__()
         self._jobs, self._data, self._shelf, self._atlas = jobs, data, shelf, atlas
-        self._adapting = False
+        self._moving_sliders = False
+        self.is_adapting = False  # the sliders do not fit the colors yet
         data.param.watch(self._space_changed, ["table", "space"])
         self.param.watch(self._slid, ["alpha", "k", "iterations", "landmark_ratio"])
 
@@ -62,7 +63,7 @@ class Maps(param.Parameterized):
         """Set the sliders to what suits the data."""
         if (space := self._data.space) is None:
             return
-        self.finished = None
+        self.is_adapting, self.finished = True, None
 
         def work(job: Job) -> MapSettings:
             k = default_k(len(space.points))
@@ -70,16 +71,16 @@ class Maps(param.Parameterized):
 
         self._jobs.start("map", work, self.use, "Finding neighbors")
 
-    def use(self, settings: MapSettings) -> None:
+    def use(self, settings: MapSettings, kind: str = "SLMDS") -> None:
         """Move the sliders, widening them if need be."""
         rows = len(self._data.space.points)
-        self._adapting = True
+        self._moving_sliders = True
         self.param.alpha.bounds = (0, max(_PAPER_LARGEST_ALPHA, round(2 * (settings.alpha or 0), 2)))
         self.param.k.bounds = (1, min(max(_LARGEST_K, settings.k or 0), rows - 1))
         self.param.iterations.bounds = (0, max(20, settings.iterations))
         self.param.update(vars(settings) | {"k": min(settings.k or 1, rows - 1)})
-        self._adapting = False
-        self.show("SLMDS")
+        self._moving_sliders = False
+        self.show(kind)
 
     def _space_changed(self, *events: param.parameterized.Event) -> None:
         old, new = self.shown and self.shown.space, self._data.space
@@ -92,7 +93,7 @@ class Maps(param.Parameterized):
 
     def _slid(self, *events: param.parameterized.Event) -> None:
         """Show the map that the slider acts on: the others take too long to follow it."""
-        if not self._adapting and self._data.space:
+        if not self._moving_sliders and self._data.space:
             self.show("LMDS" if self.kind == "LMDS" and events[0].name == "landmark_ratio" else "SLMDS")
 
     def recipe(self, kind: str) -> Recipe:
@@ -101,6 +102,7 @@ class Maps(param.Parameterized):
     def show(self, kind: str) -> None:
         self._data.require_space()
         recipe, iterations = self.recipe(kind), self.iterations
+        self.is_adapting = False
         self.param.update(kind=kind, finished=None)
 
         def work(job: Job) -> Map:

@@ -1,5 +1,7 @@
 """Cross-matches. Positions go to a service only when the user asks for one of its quantities."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 
@@ -44,12 +46,13 @@ class Matcher(param.Parameterized):
     def __init__(self, jobs: Jobs, data: Data, shelf: Shelf, display: Display, selections: Selections) -> None:
         super().__init__()
         self._jobs, self._data, self._shelf, self._display, self._selections = jobs, data, shelf, display, selections
+        self._provides = True
         self._pending: dict[str, Source] = {}
         self.joined: list[str] = []  # the matches whose columns have become the catalog's own
         data.param.watch(self._start_over, "table")
         data.param.watch(self._restate, "catalog")
         self.param.watch(self._restate, "limited")
-        display.param.watch(lambda event: self.provide(event.new), "color_by")
+        display.param.watch(lambda event: self.provide(event.new) if self._provides else None, "color_by")
         jobs.param.watch(self._drop_unfinished, "statuses")
 
     def _start_over(self, *_: object) -> None:
@@ -71,6 +74,15 @@ class Matcher(param.Parameterized):
             for source in SOURCES.values()
             if source.key not in self.matches and any(quantity.offered for quantity in source.quantities)
         }
+
+    @contextmanager
+    def unasked(self) -> Iterator[None]:
+        """While the colors are set by something other than the user, they start no match."""
+        self._provides = False
+        try:
+            yield
+        finally:
+            self._provides = True
 
     def provide(self, key: str) -> None:
         """Start the match that brings a column, unless it is here or on its way."""
@@ -132,7 +144,7 @@ class Matcher(param.Parameterized):
 
         def done(space: ColorSpace) -> None:
             self.joined = [*self.joined, key]
-            self._data.show(space, same_rows=True)
+            self._data.show(space, table=self._data.table)
 
         self._jobs.start("data", work, done, "Computing colors")
 

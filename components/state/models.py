@@ -1,6 +1,7 @@
 """Saving a model, and applying one to the open catalog."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from sharc_viz.errors import SharcError
 from sharc_viz.model.model import Model
 from sharc_viz.model.prediction import Prediction
 from sharc_viz.projection.maps import Map, MapSettings
+from sharc_viz.projection.recipes import map_recipe
+from sharc_viz.selection.selection import Steps, leaves
 
 from .atlas import MODEL_MAP, Atlas
 from .classifier import Classifier
@@ -19,6 +22,7 @@ from .data import Data
 from .display import Display
 from .jobs import Jobs
 from .maps import Maps
+from .selections import Selections
 
 MODEL_SUFFIX = ".sharc"
 
@@ -38,10 +42,12 @@ class Models(param.Parameterized):
         classifier: Classifier,
         display: Display,
         consolidator: Consolidator,
+        selections: Selections,
     ) -> None:
         super().__init__()
         self._jobs, self._data, self._atlas, self._maps = jobs, data, atlas, maps
         self._classifier, self._display, self._consolidator = classifier, display, consolidator
+        self._selections = selections
         self.decisions: Decisions | None = None
         data.param.watch(self._forget_prediction, "space")
 
@@ -54,13 +60,26 @@ class Models(param.Parameterized):
         latest, consolidator, classifier = self._atlas.network, self._consolidator, self._classifier.settings
         if latest is None:
             raise SharcError("A model places new sources with a network. Train one first.")
-        together = consolidator.networks and consolidator.networks[0].settings == latest.settings
-        networks, method, limit = (
-            consolidator.networks if together else [latest],
-            consolidator.method,
-            consolidator.entropy_limit,
+        regions, method, limit = self.regions(), consolidator.method, consolidator.entropy_limit
+        networks = (
+            consolidator.networks
+            if consolidator.networks and consolidator.networks[0].settings == latest.settings
+            else []
         )
-        return lambda: Model.from_networks(networks, classifier, method, limit)
+        # The first network gives the model its map, which must be the one that the regions were drawn on.
+        others = [each for each in networks if each.map.space.color_set.colors != latest.map.space.color_set.colors]
+        networks = [latest, *others] if regions or not networks else networks
+        return lambda: replace(Model.from_networks(networks, classifier, method, limit), regions=regions)
+
+    def regions(self) -> dict[str, Steps]:
+        """The named selections that were drawn on the latest network's map alone: they travel with its model."""
+        recipe = self._atlas.network and map_recipe(self._atlas.network.map)
+        drawn = {each.name: each.selection.steps for each in self._selections.named if each.selection.steps}
+        return {
+            name: steps
+            for name, steps in drawn.items()
+            if recipe and all(leaf.get("map") == recipe for leaf in leaves(steps))
+        }
 
     def keep(self, model: Model, title: str) -> None:
         self.param.update(model=model, title=title, band_map={}, prediction=None)
@@ -85,8 +104,9 @@ class Models(param.Parameterized):
             positions = prediction.positions.copy()
             if space.within is not None:
                 positions[~space.within] = np.nan
-            self._atlas.model_map = Map(space, positions, MODEL_MAP, MapSettings(), guided=True)
+            self._atlas.model_map = Map(space, positions, MODEL_MAP, MapSettings(), guidance=0)
             self._classifier.model_columns = prediction.columns[2:]  # after the coordinates
+            self._selections.adopt(prediction.memberships)
             self._maps.show(MODEL_MAP)
             self._display.color_by = "pred_class"
             if prediction.notes:

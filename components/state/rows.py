@@ -1,7 +1,7 @@
 """One page of the selected rows, as text: a browser would round long ids."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import param
@@ -11,10 +11,12 @@ import pyarrow.compute as pc
 from sharc_viz.catalog.catalog import Catalog
 from sharc_viz.columns import Exportable
 
-from .session import Session
+if TYPE_CHECKING:
+    from .session import Session
 
 PAGE_ROWS = 50
 _MOST_COLUMNS = 200
+Exported = list[Callable[[], Exportable]]
 
 
 class Page(NamedTuple):
@@ -30,7 +32,7 @@ class Rows(param.Parameterized):
     order = param.Parameter(None, doc="The position of the column to sort by, and whether downward.")
     page = param.Parameter(None)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: "Session") -> None:
         super().__init__()
         self._session = session
         session.data.param.watch(lambda _: self.param.update(order=None), "table")
@@ -59,13 +61,7 @@ class Rows(param.Parameterized):
         )
 
 
-def _page(
-    catalog: Catalog,
-    offers: list[Callable[[], Exportable]],
-    rows: np.ndarray,
-    order: tuple[int, bool] | None,
-    number: int,
-) -> Page:
+def _page(catalog: Catalog, offers: Exported, rows: np.ndarray, order: tuple[int, bool] | None, number: int) -> Page:
     own = catalog.table.schema.names[:_MOST_COLUMNS]
 
     def values(position: int, rows: np.ndarray) -> pa.Array:
@@ -77,11 +73,16 @@ def _page(
         direction = "descending" if order[1] else "ascending"
         rows = rows[pc.array_sort_indices(values(order[0], rows), order=direction).to_numpy()]
     shown = rows[number * PAGE_ROWS : (number + 1) * PAGE_ROWS]
-    columns = [as_text(column) for column in catalog.table.read(own, shown).columns]
-    derived = [load().to_arrow(shown) for load in offers]
-    columns += [as_text(values, digits=5) for _, values in derived]
-    cells = [list(row) for row in zip(*columns, strict=True)]
-    return Page([*own, *(field.name for field, _ in derived)], cells, shown.tolist(), number * PAGE_ROWS, len(rows))
+    return Page(*table_text(catalog, offers, shown), shown.tolist(), number * PAGE_ROWS, len(rows))
+
+
+def table_text(catalog: Catalog, exported: Exported, rows: np.ndarray) -> tuple[list[str], list[list[str]]]:
+    """The names of the catalog's columns and the derived ones, and their cells by row."""
+    own, derived = catalog.table.schema.names[:_MOST_COLUMNS], [load().to_arrow(rows) for load in exported]
+    columns = [as_text(column) for column in catalog.table.read(own, rows).columns] + [
+        as_text(values, 5) for _, values in derived
+    ]
+    return [*own, *(field.name for field, _ in derived)], [list(row) for row in zip(*columns, strict=True)]
 
 
 def as_text(values: pa.Array, digits: int = 10) -> list[str]:

@@ -9,7 +9,8 @@ from sharc_viz.classify.classification import Classification
 from sharc_viz.crossmatch.sources import find_source
 from sharc_viz.figures.scene import Scene
 from sharc_viz.projection.maps import Map
-from sharc_viz.remote.catalogs import CPZ_ROWS, catalogs_folder, cpz_path, is_whole
+from sharc_viz.remote.catalogs import catalogs_folder
+from sharc_viz.work import WORK_SUFFIX
 
 from ..access import Folders
 from .atlas import MODEL_MAP, Atlas
@@ -18,8 +19,11 @@ from .comparison import Comparison
 from .consolidator import Consolidator
 from .data import Data
 from .display import Display
+from .explainer import Explainer
 from .exports import Exports
+from .inspector import Inspector
 from .jobs import Dispatch, Jobs
+from .journal import Journal, home_folder
 from .layout import Layout
 from .maps import Maps
 from .matcher import Matcher
@@ -34,16 +38,18 @@ from .tuner import Tuner
 class Session:
     def __init__(self, folders: Folders, dispatch: Dispatch) -> None:
         self._scratch = TemporaryDirectory(prefix="sharc-viz-", ignore_cleanup_errors=True)
-        self.scratch = Path(self._scratch.name)
+        self.scratch, self.uploads = Path(self._scratch.name), home_folder("uploads")
         self.jobs = jobs = Jobs(dispatch)
-        self.data = data = Data(jobs, Folders(folders.roots, [self.scratch, catalogs_folder()]))
+        self.data = data = Data(jobs, Folders(folders.roots, [self.uploads, home_folder("work"), catalogs_folder()]))
+        self.layout = Layout()
+        data.param.watch(lambda _: setattr(self.layout, "views", {}), "space")
         self.shelf = Shelf(data)
         self.atlas = Atlas(data)
         self.maps = Maps(jobs, data, self.shelf, self.atlas)
         self.classifier = Classifier(jobs, data, self.maps, self.shelf)
         self.readouts = Readouts(jobs, self.maps, self.classifier)
         self.display = Display(jobs, data, self.shelf)
-        self.selections = Selections(data)
+        self.selections = Selections(jobs, data, self.shelf)
         self.matcher = Matcher(jobs, data, self.shelf, self.display, self.selections)
         self.plots = [
             LinkedPlot(jobs, data, self.shelf, *plot) for plot in [("Upper plot", "Color-color"), ("Lower plot", "Sky")]
@@ -51,18 +57,24 @@ class Session:
         self.comparison = Comparison(jobs, self.maps, self.classifier)
         self.tuner = Tuner(jobs, data, self.maps)
         self.consolidator = Consolidator(jobs, data, self.shelf, self.atlas, self.maps, self.classifier, self.display)
-        self.models = Models(jobs, data, self.atlas, self.maps, self.classifier, self.display, self.consolidator)
+        self.models = Models(
+            jobs, data, self.atlas, self.maps, self.classifier, self.display, self.consolidator, self.selections
+        )
+        self.explainer = Explainer(jobs, data, self.shelf, self.maps, self.display, self.selections, self.matcher)
+        self.inspector = Inspector(jobs, data, self.shelf, self.layout)
         self.exports = Exports(self)
-        self.layout = Layout()
+        self.journal = Journal(self)
         self.layout.param.watch(lambda event: setattr(self.comparison, "is_open", event.new == "Compare"), "drawer")
 
-    def start(self, paths: tuple[Path, ...] = (), options: dict[str, Any] | None = None) -> None:
-        self.data.open(paths or ((cpz_path(),) if is_whole(cpz_path(), CPZ_ROWS) else ()), options)
+    def start(self, paths: tuple[Path, ...] = (), options: dict[str, Any] | None = None, work_id: str = "") -> None:
+        self.journal.start(paths, options or {}, work_id)
 
     def open(self, paths: tuple[Path, ...], purpose: str = "open") -> None:
         """Open files that the user picked or dropped, whatever their kind."""
         if purpose == "match":
             self.matcher.run(find_source(paths[0]))
+        elif paths and paths[0].suffix.lower() == WORK_SUFFIX:
+            self.journal.restore(paths[0])
         elif paths and paths[0].suffix.lower() == MODEL_SUFFIX:
             self.layout.drawer = "Train"
             self.models.open(paths[0])
@@ -71,6 +83,7 @@ class Session:
 
     def close(self) -> None:
         self.jobs.close()
+        self.journal.close()
         self._scratch.cleanup()
 
     def map_scene(self, map: Map, classification: Classification | None) -> Scene:
@@ -86,7 +99,7 @@ class Session:
         )
         backdrop = decisions if self.display.decision_map else None
         (x, y), selection = map.columns, self.selections.current
-        return Scene(x, y, self.display.coloring, selection and selection.rows, backdrop, is_map=True)
+        return Scene(x, y, self.display.coloring, selection and selection.rows, backdrop, is_map=True, map=map)
 
     def settings(self) -> dict[str, Any]:
         """What made the current map and selection, for the header of an export."""

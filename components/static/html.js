@@ -1,4 +1,4 @@
-// Shows HTML from the server, and reports clicks on elements that have a data-action.
+// Shows HTML from the server, and reports the buttons and forms in it that have a data-action.
 export function render({ model }) {
   const box = document.createElement("div");
   box.className = "fragment";
@@ -17,15 +17,25 @@ export function render({ model }) {
     const wanted = box.cloneNode();
     wanted.innerHTML = model.html;
     patch(box, wanted);
+    const script = box.querySelector("#script");
+    if (script) navigator.clipboard?.writeText(script.textContent).catch(() => {}); // its Copy button remains
   };
   model.on("html", show);
   show();
 
   box.addEventListener("click", ({ target }) => {
-    const { dataset } = target.closest("[data-action], [data-page-event]") ?? {};
-    if (dataset?.action) model.send_msg({ ...dataset });
-    if (dataset?.pageEvent) document.dispatchEvent(new CustomEvent(dataset.pageEvent, { detail: { ...dataset } }));
-    if (target.closest("[data-action].closes, [data-page-event]")) document.dispatchEvent(new CustomEvent("close-menus"));
+    const control = target.closest("button, tr[data-action]");
+    const { action, pageEvent, copy } = control?.dataset ?? {};
+    if (action) model.send_msg({ ...control.dataset });
+    if (pageEvent) document.dispatchEvent(new CustomEvent(pageEvent, { detail: { ...control.dataset } }));
+    if (copy) navigator.clipboard?.writeText(copy);
+    if (pageEvent || control?.matches(".closes")) document.dispatchEvent(new CustomEvent("close-menus"));
+  });
+  box.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const { keeps, key, ...message } = event.target.dataset;
+    model.send_msg({ ...message, ...Object.fromEntries(new FormData(event.target)) });
+    if (!keeps) event.target.reset();
   });
   return box;
 }

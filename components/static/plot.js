@@ -1,5 +1,17 @@
 // Bokeh callbacks that boil a plot's events down to what the server needs.
-export default ({ plot, view, gesture }, event) => {
+let resting;
+
+export default ({ plot, view, gesture, pointer, tip }, event) => {
+  if (["mousemove", "mouseleave", "tap"].includes(event.event_name)) {
+    clearTimeout(resting);
+    if (!tip) return;
+    if (tip.visible) tip.visible = false;
+    const report = () => (pointer.tags = [{ x: event.x, y: event.y, clicked: event.event_name === "tap", at: Date.now() }]);
+    if (event.event_name === "tap") report();
+    if (event.event_name === "mousemove") resting = setTimeout(report, 150);
+    return;
+  }
+  clearTimeout(resting);
   if (event.event_name === "selectiongeometry") {
     if (!event.final) return;
     const { type, x, y, x0, x1, y0, y1 } = event.geometry;

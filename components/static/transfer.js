@@ -47,6 +47,10 @@ export function render({ model }) {
     });
   }
 
+  const nameWork = () => model.work_id && history.replaceState(null, "", `?work=${model.work_id}`);
+  model.on("work_id", nameWork);
+  nameWork();
+
   let parts = [];
   model.on("msg:custom", async (message) => {
     if (message.type === "more") sendChunk();

@@ -44,7 +44,9 @@ def _scores_view(session: Session, parameter: param.Parameter, context: Any) -> 
         on_map = np.zeros(len(space.catalog), bool)
         on_map[result.test_rows] = True
         cell = on_map & (space.codes == int(true)) & (result.predicted == int(predicted))
-        session.selections.select(cell, f"held-out {names[int(true)]} classified as {names[int(predicted)]}")
+        session.selections.select(
+            cell, f"held-out {names[int(true)]} classified as {names[int(predicted)]}", saw_labels=True
+        )
 
     return fragment(session.jobs, content, [parameter], {"cell": select_cell})
 

@@ -4,9 +4,8 @@ import panel as pn
 
 from sharc_viz.figures.coloring import ByDensity
 from sharc_viz.figures.scene import Scene
+from sharc_viz.projection.recipes import OTHER_METHODS, PROJECTIONS
 
-from ..state.atlas import OTHER_METHODS
-from ..state.comparison import PROJECTIONS
 from ..state.session import Session
 from .html import fragment, render
 from .map_view import METRICS, frame_key, titled

@@ -1,6 +1,8 @@
 """The top bar: what is open, what is running, and the ways in and out."""
 
+import time
 from functools import partial
+from pathlib import Path
 
 import panel as pn
 import param
@@ -8,7 +10,9 @@ import param
 from sharc_viz.catalog.read import CATALOG_SUFFIXES
 from sharc_viz.catalog.write import FORMATS
 from sharc_viz.remote.catalogs import SDSS_SIZES, fetch_cpz, fetch_sdss
+from sharc_viz.work import WORK_SUFFIX
 
+from ..state.journal import recent_work
 from ..state.models import MODEL_SUFFIX
 from ..state.session import Session
 from .html import Html, fragment, render
@@ -23,7 +27,7 @@ def summary_view(session: Session) -> Html:
         session.jobs,
         lambda: render("summary.html", space=data.space),
         [data.param.space],
-        {"cpz": lambda: data.download(fetch_cpz, "CPz")},
+        {"cpz": lambda: data.download(fetch_cpz, "CPz"), "all": lambda: data.set_within(None)},
     )
 
 
@@ -54,7 +58,15 @@ def open_menu(session: Session) -> pn.Column:
     )
     sdss_tip = "Download a random sample of SDSS DR18 spectra, with AllWISE photometry."
     return stack(
-        Picker(session, lambda path: session.open((path,)), "open", (*CATALOG_SUFFIXES, MODEL_SUFFIX)).view,
+        Picker(
+            session, lambda path: session.open((path,)), "open", (*CATALOG_SUFFIXES, MODEL_SUFFIX, WORK_SUFFIX)
+        ).view,
+        fragment(
+            jobs,
+            _recent,
+            [session.journal.param.id, session.selections.param.named],
+            {"restore": lambda path: session.open((Path(path),))},
+        ),
         line(
             button(jobs, "Simulated sample", "A made-up catalog with the columns of CPz.", lambda: data.open(())),
             button(
@@ -74,6 +86,14 @@ def open_menu(session: Session) -> pn.Column:
             ),
         ),
     )
+
+
+def _recent() -> str:
+    def entry(path: Path) -> tuple[Path, str, str, str]:
+        _, _, count, catalog, _ = path.name.split(".")
+        return path, catalog, count, time.strftime("%d %b %H:%M", time.localtime(path.stat().st_mtime))
+
+    return render("recent.html", recent=[entry(path) for path in recent_work()[:30]])
 
 
 class ExportMenu(param.Parameterized):
@@ -104,4 +124,10 @@ class ExportMenu(param.Parameterized):
             fragment(session.jobs, rows, [selections.param.current, session.data.param.catalog], save_rows),
             line(select(self.param.figure, max_width=125), segments(self.param.width_mm)),
             fragment(session.jobs, lambda: render("export_figure.html"), [], save_figure),
+            fragment(
+                session.jobs,
+                lambda: render("export_work.html"),
+                [],
+                {"work": session.journal.download, "script": exports.script, "samp": exports.send_over_samp},
+            ),
         )

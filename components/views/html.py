@@ -9,8 +9,6 @@ import jinja2
 import param
 from panel.custom import JSComponent
 
-from sharc_viz.errors import SharcError
-
 from ..state.jobs import Jobs
 from .ticks import watch
 
@@ -36,6 +34,11 @@ _templates.filters.update(
     signed=_formatter("{:+.{digits}f}"),
     figures=_formatter("{:.{digits}g}"),
 )
+_templates.filters["brief"] = lambda value: (
+    _templates.filters["count"](value)
+    if 1000 <= abs(value) < 1e7
+    else _templates.filters["figures"](value, 2 + (abs(value) >= 1))
+)
 _templates.globals.update(zip=zip)
 
 
@@ -46,13 +49,7 @@ def render(template: str, **context: Any) -> str:
 def guarded(jobs: Jobs, action: Callable[..., Any]) -> Callable[..., None]:
     """`action`, run on the next tick, with its complaints shown in the page."""
 
-    def attempt(*arguments: Any, **keywords: Any) -> None:
-        try:
-            action(*arguments, **keywords)
-        except (SharcError, OSError) as error:
-            jobs.complain(error)
-
-    return lambda *arguments, **keywords: jobs.post(lambda: attempt(*arguments, **keywords))
+    return lambda *arguments, **keywords: jobs.post(lambda: action(*arguments, **keywords))
 
 
 class Html(JSComponent):

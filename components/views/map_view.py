@@ -14,6 +14,7 @@ from sharc_viz.projection.maps import METRIC_SAMPLE_ROWS, Map, metric_neighbors
 from sharc_viz.projection.network import NETWORK_TITLES
 
 from ..state.session import Session
+from ..state.shelf import CLASS
 from .html import Html, fragment, render
 from .plot import ScenePlot
 from .ticks import watch
@@ -92,7 +93,11 @@ def legend_view(session: Session, plot: ScenePlot) -> Html:
         coloring = session.display.coloring
         if isinstance(coloring, ByCategory):
             name = (*coloring.names, "unknown")[int(index)]
-            session.selections.select(coloring.column.values == int(index), f"{coloring.column.title} is {name}")
+            session.selections.select(
+                coloring.column.values == int(index),
+                f"{coloring.column.title} is {name}",
+                saw_labels=session.display.color_by == CLASS,
+            )
 
     return fragment(session.jobs, content, [plot.param.raster], {"select": select_category})
 

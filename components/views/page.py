@@ -14,6 +14,7 @@ from .match_view import match_view
 from .plots_view import plots_view
 from .rows_view import rows_view
 from .selection_view import selection_view
+from .source_view import source_view, subclusters_view
 from .train_view import train_view
 from .transfer import Transfer
 from .tune_view import tune_view
@@ -24,8 +25,9 @@ _DRAWER_HEIGHT = 330
 
 def build_page(session: Session) -> pn.Template:
     pn.extension(raw_css=[(STATIC / "views.css").read_text("utf-8")], respect_explicit_sizing=True)
-    transfer, plot = Transfer(session.jobs, session.scratch, session.open), main_map(session)
+    transfer, plot = Transfer(session.jobs, session.uploads, session.open), main_map(session)
     session.exports.param.watch(lambda event: transfer.download(event.new), "written")
+    session.journal.param.watch(lambda event: transfer.name_work(event.new), "id")
     shown = session.maps.param.shown
     maps = pn.Row(
         titled(session, plot, lambda: session.maps.shown and session.maps.shown.title, [shown]),
@@ -44,7 +46,13 @@ def build_page(session: Session) -> pn.Template:
     }
     drawer = Tabs(session.layout.param.drawer, drawers, height=_DRAWER_HEIGHT, css_classes=["drawer"])
     side = Tabs(
-        session.layout.param.side, {"Selection": lambda: selection_view(session), "Plots": lambda: plots_view(session)}
+        session.layout.param.side,
+        {
+            "Selection": lambda: selection_view(session),
+            "Plots": lambda: plots_view(session),
+            "Clumps": lambda: subclusters_view(session),
+            "Source": lambda: source_view(session),
+        },
     )
 
     # Each view is a root of its own, so that a change in one does not lay out the others again.

@@ -15,8 +15,9 @@ from sharc_viz.figures.viewport import Viewport
 
 from ..state.jobs import Job
 from ..state.session import Session
-from .html import STATIC
+from .html import STATIC, guarded
 from .plot_style import label_axes, style_plot
+from .pointing import Pointing
 
 _SCRIPT = (STATIC / "plot.js").read_text("utf-8")
 _MOST_PIXELS = 3_000_000
@@ -40,21 +41,48 @@ class ScenePlot(param.Parameterized):
 
         self.figure = self._new_figure(is_map, selects)
         self._images = {layer: self._new_image_layer(layer) for layer in _LAYERS}
+        self._pointing = Pointing(session, self) if selects else None
+        self._listen()
         self.pane = pn.pane.Bokeh(self.figure, sizing_mode="stretch_both", margin=0, css_classes=["plot"])
 
     def show(self, scene: Scene | None, frame_key: object = None) -> None:
         """Draw a scene. The zoom stays as long as the `frame_key` does."""
         self.scene = scene
+        if self._pointing:
+            self._pointing.mark()
         if scene is not None and frame_key != self._frame_key:
             self.viewport = None
             label_axes(self.figure, scene.x, scene.y)
             self._frame_key = frame_key
-            self.frame()
+            self._take_first_view()
         else:
             self._draw()
 
+    def _take_first_view(self) -> None:
+        """The whole plot, or the view that saved work had of these axes."""
+        saved = self._session.layout.views.get(self.name)
+        if not (self.scene and self._size):
+            return
+        if saved and saved["axes"] == [self.scene.x.title, self.scene.y.title]:
+            viewport = Viewport(tuple(saved["x"]), tuple(saved["y"]), *self._size)
+            self.look_at(viewport.with_equal_scales() if self.scene.is_map else viewport)
+        else:
+            self.frame()
+
+    def _note_view(self, viewport: Viewport | None) -> None:
+        layout = self._session.layout
+        views = {name: view for name, view in layout.views.items() if name != self.name}
+        if viewport and self.scene:
+            views[self.name] = {
+                "axes": [self.scene.x.title, self.scene.y.title],
+                "x": viewport.x_range,
+                "y": viewport.y_range,
+            }
+        layout.views = views
+
     def frame(self) -> None:
         self._is_framed = True
+        self._note_view(None)
         if self.scene and self._size:
             self.look_at(self.scene.framing(*self._size), framed=True)
 
@@ -94,16 +122,24 @@ class ScenePlot(param.Parameterized):
                 fill_color="#808a99", fill_alpha=0.12, line_color="#808a99", line_width=1.5, line_alpha=1
             )
 
-        view, gesture = models.Range1d(), models.Range1d()  # mere carriers of tags
-        report = models.CustomJS(args={"plot": plot, "view": view, "gesture": gesture}, code=_SCRIPT)
-        for event in ("rangesupdate", "selectiongeometry"):
+        return plot
+
+    def _listen(self) -> None:
+        plot, jobs, pointing = self.figure, self._session.jobs, self._pointing
+        carriers = {name: models.Range1d() for name in ("view", "gesture", "pointer")}  # of tags, nothing more
+        report = models.CustomJS(args={"plot": plot, "tip": pointing and pointing.tip, **carriers}, code=_SCRIPT)
+        for event in ("rangesupdate", "selectiongeometry", "mousemove", "mouseleave", "tap"):
             plot.js_on_event(event, report)
         for side in ("inner_width", "inner_height"):
             plot.js_on_change(side, report)
-        view.on_change("tags", lambda attr, old, new: self._view_changed(**new[0]))
-        gesture.on_change("tags", lambda attr, old, new: self._outlined(**new[0]))
-        plot.on_event("reset", lambda: self.frame())
-        return plot
+        handlers: dict[str, Any] = {"view": self._view_changed, "gesture": self._outlined, "pointer": self._pointed}
+        for name, handler in handlers.items():
+            carriers[name].on_change("tags", lambda attr, old, new, handler=handler: guarded(jobs, handler)(**new[0]))
+        plot.on_event("reset", lambda: guarded(jobs, self.frame)())
+
+    def _pointed(self, x: float, y: float, clicked: bool, at: float) -> None:
+        if self._pointing:
+            self._pointing.point_at(x, y, clicked)
 
     def _new_image_layer(self, name: str) -> models.GlyphRenderer:
         source = models.ColumnDataSource({key: [] for key in ("image", "x", "y", "dw", "dh")})
@@ -112,11 +148,14 @@ class ScenePlot(param.Parameterized):
     def _view_changed(self, width: int, height: int, ratio: float, ranges: list[float] | None) -> None:
         ratio = min(max(ratio, 1), (_MOST_PIXELS / (width * height)) ** 0.5)
         self._size = pixels = round(width * ratio), round(height * ratio), ratio
-        if self.scene is None or self.viewport is None or (self._is_framed and not ranges):
+        if self.scene is None or self.viewport is None:
+            self._take_first_view()
+        elif self._is_framed and not ranges:
             self.frame()
         elif ranges:
             x_range, y_range = (min(ranges[:2]), max(ranges[:2])), (min(ranges[2:]), max(ranges[2:]))
             self.viewport, self._is_framed = Viewport(x_range, y_range, *pixels), False
+            self._note_view(self.viewport)
             self._draw()
         else:
             resized = replace(self.viewport, width=pixels[0], height=pixels[1], pixel_ratio=ratio)

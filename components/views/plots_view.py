@@ -4,6 +4,7 @@ import panel as pn
 
 from sharc_viz.figures.charts import Chart
 from sharc_viz.figures.scene import Scene
+from sharc_viz.selection.summary import SELECTED_COLOR
 
 from ..state.plots import ANY_TWO, HISTOGRAM, LinkedPlot, histogram
 from ..state.session import Session
@@ -12,8 +13,6 @@ from .html import fragment, render
 from .plot import ScenePlot
 from .ticks import watch
 from .widgets import column_select, line, select, stack
-
-_SELECTED_COLOR = "#4c78d0"
 
 
 def plots_view(session: Session) -> pn.Column:
@@ -41,7 +40,7 @@ def _linked_plot(session: Session, state: LinkedPlot) -> pn.Column:
 
     def chart() -> Chart | None:
         return (
-            histogram(state.columns[0], selections.current and selections.current.rows, _SELECTED_COLOR)
+            histogram(state.columns[0], selections.current and selections.current.rows, SELECTED_COLOR)
             if loaded(1)
             else None
         )

@@ -13,6 +13,7 @@ def rows_view(session: Session) -> Html:
 
     actions = {
         "turn": lambda by: rows.turn_to(rows.number + int(by)),
+        "inspect": lambda row: session.inspector.show(int(row)),
         "sort": lambda position: rows.sort_by(int(position)),
     }
     return fragment(

@@ -1,16 +1,49 @@
-"""What the selection holds."""
+"""The card of the selection, and the list of named ones."""
 
 import panel as pn
 
 from sharc_viz.figures.coloring import ByCategory, coloring_of
 from sharc_viz.figures.palette import NO_VALUE
 
+from ..state.selections import NAMED
 from ..state.session import Session
-from .html import fragment, render
+from .chart import chart_view
+from .html import Html, fragment, render
 from .widgets import segments, stack
 
 
 def selection_view(session: Session) -> pn.Column:
+    explainer = session.explainer
+
+    def card() -> str:
+        selection = session.selections.current
+        return (
+            render("card.html", selection=selection, summary=explainer.summary, reality=explainer.reality)
+            if selection
+            else ""
+        )
+
+    actions = {
+        "check": explainer.check,
+        "cut": lambda: session.selections.select_where(explainer.summary.cuts.expression, "new"),
+    }
+    return stack(
+        segments(session.selections.param.mode),
+        _overview(session),
+        _named(session),
+        fragment(
+            session.jobs,
+            card,
+            [session.selections.param.current, explainer.param.summary, explainer.param.reality],
+            actions,
+        ),
+        chart_view(
+            session, "Median SED", lambda: explainer.summary and explainer.summary.sed, [explainer.param.summary], 200
+        ),
+    )
+
+
+def _overview(session: Session) -> Html:
     data, selections = session.data, session.selections
 
     def content() -> str:
@@ -22,11 +55,38 @@ def selection_view(session: Session) -> pn.Column:
             counts = classes.counts(selection.rows if selection else slice(None))
             entries = zip((*classes.names, "Unlabeled"), (*classes.colors, NO_VALUE), counts, strict=True)
             mix = [entry for entry in entries if entry[2]]
+        size = len(selection.rows if selection else catalog)
         return render(
-            "selection.html", selection=selection, size=len(selection.rows if selection else catalog), mix=mix
+            "selection.html",
+            selection=selection,
+            size=size,
+            mix=mix,
+            can_undo=bool(selections.past),
+            can_redo=bool(selections.future),
         )
 
-    summary = fragment(
-        session.jobs, content, [data.param.catalog, selections.param.current], {"clear": selections.clear}
+    actions = {
+        **{name: getattr(selections, name) for name in ("clear", "invert", "undo", "redo")},
+        "where": lambda text: selections.select_where(text),
+        "name": lambda text: selections.keep_as(text),
+        "only": lambda: data.set_within(selections.required().mask),
+    }
+    return fragment(
+        session.jobs, content, [data.param.catalog, selections.param.current, selections.param.named], actions
     )
-    return stack(segments(selections.param.mode), summary)
+
+
+def _named(session: Session) -> Html:
+    selections = session.selections
+    actions = {
+        "recall": lambda index, mode: selections.recall(int(index), mode),
+        "rename": lambda index, text: selections.rename(int(index), text),
+        "recolor": lambda index: selections.recolor(int(index)),
+        "remove": lambda index: selections.remove(int(index)),
+        "show": lambda: setattr(session.display, "color_by", NAMED),
+    }
+
+    def content() -> str:
+        return render("named.html", named=selections.named, are_shown=session.display.color_by == NAMED)
+
+    return fragment(session.jobs, content, [selections.param.named, session.display.param.color_by], actions)

@@ -40,7 +40,12 @@ def train_view(session: Session) -> pn.Row:
 
     def describe() -> str:
         return render(
-            "model.html", network=atlas.network, model=models.model, title=models.title, prediction=models.prediction
+            "model.html",
+            network=atlas.network,
+            model=models.model,
+            title=models.title,
+            prediction=models.prediction,
+            regions=list(models.regions()),
         )
 
     band_choices = _band_choices(session)
@@ -62,7 +67,7 @@ def train_view(session: Session) -> pn.Row:
             fragment(
                 jobs,
                 describe,
-                [atlas.param.network, models.param.model, models.param.prediction],
+                [atlas.param.network, session.selections.param.named, models.param.model, models.param.prediction],
                 {"save": save, "apply": models.apply},
             ),
         ),

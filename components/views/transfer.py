@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from tempfile import mkdtemp
 from typing import Any
 
+import param
 from panel.custom import JSComponent
 
 from sharc_viz.errors import SharcError
@@ -20,6 +21,8 @@ _CHUNK_BYTES = 6 * 2**20
 
 class Transfer(JSComponent):
     """Receives the files that are dropped on the page or chosen in it, and sends files to be saved."""
+
+    work_id = param.String()
 
     _esm = (STATIC / "transfer.js").read_text("utf-8")
 
@@ -35,6 +38,10 @@ class Transfer(JSComponent):
         self._outgoing.append(path)
         if len(self._outgoing) == 1:
             self._send_chunk()
+
+    def name_work(self, id: str) -> None:
+        """Put the id of the tab's saved work in the address, where a reload finds it."""
+        self.work_id = id
 
     def _send_chunk(self) -> None:
         path = self._outgoing[0]

@@ -16,7 +16,7 @@ class Share(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, hits: float, total: float) -> "Share":
+    def of(cls, hits: float | np.integer, total: float | np.integer) -> "Share":
         """Wilson's interval, which holds for few rows and for shares near 0 or 1."""
         if total == 0:
             return cls(np.nan, np.nan, np.nan)

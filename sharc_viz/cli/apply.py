@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
         prediction = model.predict(catalog, band_map, part(progress, 0.1, 0.8))
         progress(0.8, f"Writing {args.out}")
         record = {"model": Path(args.model).name, "bands": prediction.bands, "notes": prediction.notes}
-        export_rows(catalog, args.out, prediction.columns, settings=record, overwrite=args.overwrite)
+        export_rows(catalog, args.out, prediction.exported, settings=record, overwrite=args.overwrite)
 
     if args.json:
         counts = {"rows": len(catalog), "classes": prediction.class_counts, "flags": prediction.flag_counts}

@@ -90,6 +90,7 @@ def _draw_key(axes: Axes, scene: Scene, coloring: Coloring, points: Raster) -> N
             loc="lower center",
             bbox_to_anchor=(0.5, 1),
             ncols=per_row,
+            handlelength=0.8,
             borderaxespad=0.1,
         )
         return

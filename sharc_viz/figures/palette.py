@@ -9,6 +9,7 @@ _OTHERS = (
     *("#7f8fa6", "#f781bf", "#4b5cc4", "#ff7f50", "#2ca58d", "#c9a0dc", "#b22222", "#9acd32"),
 )
 MOST_COLORS = len(_USUAL_CLASSES) + len(_OTHERS)
+SELECTION_COLORS = _OTHERS
 NO_VALUE = "#b4b9c0"
 
 

@@ -25,7 +25,8 @@ _STYLE = {
     "lines.linewidth": 1.1,
     "legend.frameon": False,
     "legend.handletextpad": 0.3,
-    "legend.columnspacing": 1.2,
+    "legend.columnspacing": 0.7,
+    "legend.labelspacing": 0.2,
     "pdf.fonttype": 42,  # journals reject Type 3 fonts
     "svg.fonttype": "none",
     "text.parse_math": False,  # a column may well be called $x$

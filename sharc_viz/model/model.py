@@ -1,7 +1,7 @@
 """The model that a `.sharc` file holds. Loading and applying it needs no TensorFlow."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,8 @@ from ..columns import NO_CATEGORY
 from ..errors import SharcError
 from ..progress import Progress, silent
 from ..projection.network import TrainedNetwork
+from ..selection.regions import inside_regions
+from ..selection.selection import Steps
 from .band_matching import BandMap, match_bands
 from .member import Member
 from .prediction import Prediction, predict
@@ -43,11 +45,14 @@ class Model:
     trained_on: str = ""
     simulated: bool = False
     version: str = __version__  # of the SHARC-viz that trained it
+    regions: dict[str, Steps] = field(default_factory=dict)  # drawn on the first member's map, by name
 
     def __post_init__(self) -> None:
         if len({member.classes for member in self.members}) != 1:
             raise SharcError("A model needs one or more maps, all with the same classes among their training rows.")
         check_consolidation(self.method, self.entropy_limit)
+        for steps in self.regions.values():  # a damaged one fails now, and not after the long work
+            inside_regions(np.zeros((1, 2), np.float32), steps)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -87,7 +92,7 @@ class Model:
         """Every row and column of a catalog, a file or a table, with the predictions. `meta` holds the notes."""
         catalog = catalog if isinstance(catalog, Catalog) else read_catalog(catalog)
         prediction = self.predict(catalog, band_map, progress)
-        table = to_astropy(with_columns(catalog, prediction.columns))
+        table = to_astropy(with_columns(catalog, prediction.exported))
         table.meta.update(provenance(catalog), notes=prediction.notes)
         return table
 
@@ -109,6 +114,8 @@ class Model:
             description, member_arrays = member.to_parts()
             manifest["members"].append(description)
             arrays |= nested(f"members/{index}", member_arrays)
+        if self.regions:
+            manifest["regions"] = self.regions
         if self.scores:
             manifest["scores"] = {"classes": self.scores.classes, "confusion": self.scores.confusion.tolist()}
         return manifest, arrays
@@ -130,6 +137,7 @@ class Model:
                 trained_on=origin.get("catalog", ""),
                 simulated=origin.get("simulated", False),
                 version=origin.get("sharc_viz", ""),
+                regions=dict(manifest.get("regions", {})),
             )
 
 

@@ -13,8 +13,10 @@ from ..catalog.colors import MAX_VALUE, ColorSet
 from ..catalog.table import listed
 from ..classify.classification import prediction_columns
 from ..classify.consolidation import consolidate, consolidated_probabilities
-from ..columns import NO_CATEGORY, Column
+from ..columns import NO_CATEGORY, Column, Exportable
 from ..progress import Progress
+from ..selection.regions import inside_regions
+from ..selection.selection import Membership
 from .band_matching import band_notes
 
 if TYPE_CHECKING:
@@ -61,6 +63,19 @@ class Prediction:
         if self.model.simulated:  # CSV has no header to say so in
             columns.append(Column("model_trained_on", np.zeros_like(self.flags), categories=("simulated rows",)))
         return columns
+
+    @cached_property
+    def memberships(self) -> list[Membership]:
+        """For each of the model's regions, the rows in it. One far outside the training colors is in none."""
+        trusted = self.flags != OUTSIDE
+        return [
+            Membership(name, inside_regions(self.positions, steps) & trusted)
+            for name, steps in self.model.regions.items()
+        ]
+
+    @property
+    def exported(self) -> list[Exportable]:
+        return [*self.columns, *self.memberships]
 
     @property
     def class_counts(self) -> dict[str, int]:

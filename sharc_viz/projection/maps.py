@@ -35,7 +35,11 @@ class Map:
     positions: np.ndarray
     title: str
     settings: MapSettings
-    guided: bool = False  # it has seen the training labels
+    guidance: float | None = None  # how strongly the training labels shaped it, if at all
+
+    @property
+    def guided(self) -> bool:
+        return self.guidance is not None
 
     @cached_property
     def columns(self) -> tuple[Column, Column]:

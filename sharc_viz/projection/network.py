@@ -111,7 +111,7 @@ class TrainedNetwork:
             self.target,
             positions=positions,
             title=NETWORK_TITLES[self.settings.kind],
-            guided=self.settings.kind == "guided",
+            guidance=self.settings.guidance if self.settings.kind == "guided" else None,
         )
 
     @cached_property

@@ -36,6 +36,7 @@ class Services:
     skyserver: str = _setting(
         "SHARC_VIZ_SKYSERVER_URL", "https://skyserver.sdss.org/dr18/SkyServerWS/SearchTools/SqlSearch"
     )
+    cutouts: str = _setting("SHARC_VIZ_CUTOUTS_URL", "https://alasky.cds.unistra.fr/hips-image-services/hips2fits")
     cache: Path | None = field(default_factory=cache_folder)
     connect_timeout_s: float = 4
     greeting_timeout_s: float = 20  # for the small first request, which tells whether the service is there

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ..parallel import in_slices, kernel
+from .selection import Steps, replay
 
 _BANDS = 256
 
 
 def inside_polygon(x: np.ndarray, y: np.ndarray, corners: np.ndarray) -> np.ndarray:
     """The mask of points inside the polygon of (n, 2) `corners`, by the even-odd rule. NaN is outside."""
-    inside = np.zeros(len(x), bool)
+    inside, x, y = np.zeros(len(x), bool), np.ascontiguousarray(x), np.ascontiguousarray(y)
     corners = np.asarray(corners, float)
     if len(corners) < 3 or not np.ptp(corners, axis=0).all():
         return inside
@@ -50,3 +51,16 @@ def _cross_edges(
                 straddles = (y0 > y[i]) != (y1 > y[i])
                 odd ^= straddles & (((x[i] - x0) * (y1 - y0) < (x1 - x0) * (y[i] - y0)) == (y1 > y0))
             inside[i] = odd
+
+
+def simplified(corners: np.ndarray) -> np.ndarray:
+    """An outline with no repeated corner, and no more digits than it takes to draw it."""
+    decimals = 5 - int(np.log10(max(np.ptp(corners, axis=0).min(), 1e-30))) if len(corners) else 0
+    corners = np.round(corners, decimals)
+    return corners[(corners != np.roll(corners, 1, axis=0)).any(axis=1)]
+
+
+def inside_regions(positions: np.ndarray, steps: Steps) -> np.ndarray:
+    """The mask of map positions that a tree of outlines selects."""
+    x, y = np.ascontiguousarray(positions.T)
+    return replay(steps, lambda leaf: inside_polygon(x, y, leaf["corners"])) & np.isfinite(x)

@@ -1,8 +1,11 @@
 """The islands of a map: density peaks that stand clear of every higher one."""
 
+from itertools import cycle, islice
+
 import numpy as np
 
 from ..columns import NO_CATEGORY, Column
+from ..figures.palette import SELECTION_COLORS
 from ..figures.viewport import framed_range
 from ..projection.maps import Map
 
@@ -16,9 +19,20 @@ MOST_SUBCLUSTERS = 99
 
 def find_subclusters(map: Map) -> Column:
     """The subcluster of each row, numbered from the largest. Rows between islands are in none."""
+    values = np.full(len(map.positions), NO_CATEGORY, np.int8)
+    values[map.rows] = island_numbers(map.positions[map.rows])
+    return subcluster_column(values)
+
+
+def subcluster_column(values: np.ndarray) -> Column:
+    count = int(values.max()) + 1
+    names, colors = tuple(str(number + 1) for number in range(count)), tuple(islice(cycle(SELECTION_COLORS), count))
+    return Column("subcluster", values, "Subcluster", categories=names, colors=colors)
+
+
+def island_numbers(positions: np.ndarray) -> np.ndarray:
     from scipy import ndimage
 
-    positions = map.positions[map.rows]
     ranges = np.array([framed_range(axis) for axis in positions.T])
     cell = np.ptp(ranges, axis=1).max() / _CELLS_ACROSS
     cells = np.clip((positions - ranges[:, 0]) / cell + 1, 0, _CELLS_ACROSS + 1).astype(np.intp)
@@ -37,12 +51,10 @@ def find_subclusters(map: Map) -> Column:
             if density[patch].max() > density.flat[peak]:
                 break
             islands.append((peak, patch))
-    return _numbered(islands, counts, fewest, flat_cells, map)
+    return _numbered(islands, counts, fewest).ravel()[flat_cells]
 
 
-def _numbered(
-    islands: list[tuple[int, np.ndarray]], counts: np.ndarray, fewest: float, cells: np.ndarray, map: Map
-) -> Column:
+def _numbered(islands: list[tuple[int, np.ndarray]], counts: np.ndarray, fewest: float) -> np.ndarray:
     """Give each peak its widest patch that swallows no other island's core."""
     cores: dict[int, np.ndarray] = {}
     for peak, patch in islands:
@@ -56,8 +68,4 @@ def _numbered(
     numbers = np.full(counts.shape, NO_CATEGORY, np.int8)
     for number, patch in enumerate(patches):
         numbers[patch] = number
-    values = np.full(len(map.positions), NO_CATEGORY, np.int8)
-    values[map.rows] = numbers.ravel()[cells]
-    return Column(
-        "subcluster", values, "Subcluster", categories=tuple(str(number + 1) for number in range(len(patches)))
-    )
+    return numbers

@@ -29,8 +29,9 @@ def open_tab(browser):
     """Opens tabs, and checks at the end that they logged no error and asked for nothing outside the server."""
     tabs = []
 
-    def open_settled(server, **options):
-        tabs.append((server, Dashboard(browser, server.url, **options)))
+    def open_settled(server, work="new", **options):
+        address = server.url + ("&" if "?" in server.url else "?") + f"work={work}"
+        tabs.append((server, Dashboard(browser, address, **options)))
         return tabs[-1][1].settled()
 
     yield open_settled

@@ -172,6 +172,12 @@ class Dashboard:
     def selected(self):
         return int(self.text("#selection-size").split()[0].replace(",", ""))
 
+    def keep(self, name):
+        """Name the selection."""
+        self.page.get_by_label("Name", exact=True).fill(name)
+        self.click("Keep")
+        self.page.get_by_label("Name", exact=True).wait_for(state="detached")
+
     def export(self, section, name, folder):
         self.unfold("Export")
         return self.download(self.page.locator(f"#export-{section}").get_by_text(name, exact=True).click, folder)

@@ -35,9 +35,9 @@ def catalog_file(tmp_path):
 def new_session(tmp_path):
     sessions = []
 
-    def new(*paths):
+    def new(*paths, work="new"):
         sessions.append(HeadlessSession(tmp_path))
-        sessions[-1].start(paths)
+        sessions[-1].start(paths, work_id=work)
         return sessions[-1].settle()
 
     yield new

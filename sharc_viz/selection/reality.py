@@ -1,0 +1,142 @@
+"""Is a clump real? Sharpening also cuts continuous sequences into islands, so the unsharpened colors must agree."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..columns import NO_CATEGORY
+from ..progress import Progress, silent
+from ..projection.maps import MapSettings, aligned_landmark_map
+from ..projection.neighbors import NeighborIndex
+from ..projection.sharpening import Sharpening
+from ..projection.space import ColorSpace
+from .subclusters import island_numbers
+
+FEWEST_SOURCES = 40
+_MOST_ROWS = 40_000
+_GAP_BELOW, _NO_GAP_ABOVE = 0.35, 0.55  # the density at the border, over that at the peak
+_SURVIVES_ABOVE = 0.6
+_RESAMPLED_SHARE = 0.8
+_NEARBY_FACTORS = [(0.7, 1), (1.4, 1), (1, 0.7), (1, 1.4)]  # of alpha and of k
+_REPEATS = 2
+_MOST_PROBES = 3000
+
+
+@dataclass(frozen=True)
+class Reality:
+    verdict: Literal["real", "artifact", "cannot tell"]
+    sentence: str
+    border_density: float | None = None  # as a share of the peak's, in the unsharpened colors
+    survival: dict[str, float] | None = None  # by test: the mean overlap with the islands of a disturbed map
+
+
+def check_reality(
+    space: ColorSpace, mask: np.ndarray, settings: MapSettings | None = None, progress: Progress = silent
+) -> Reality:
+    selected = mask[space.fitted_rows]
+    if min(selected.sum(), (~selected).sum()) < FEWEST_SOURCES:
+        return Reality(
+            "cannot tell",
+            f"Cannot tell: that takes at least {FEWEST_SOURCES} sources inside the selection and outside it.",
+        )
+    progress(0, "Looking for a density gap")
+    border = border_density(space.points, selected)
+
+    overlaps: dict[str, list[float]] = {}
+    trials = list(_disturbances(space, settings or MapSettings()))
+    for done, (test, rows, points, alpha, k, iterations) in enumerate(trials):
+        progress((done + 1) / (len(trials) + 1), f"Testing {test}")
+        moved = Sharpening(points, alpha, int(np.clip(k, 1, len(points) - 1))).snapshot(iterations)
+        islands = island_numbers(aligned_landmark_map(space, space.points, 1)(moved))
+        overlaps.setdefault(test, []).append(_overlap(islands, selected[rows]))
+    survival = {test: float(np.mean(values)) for test, values in overlaps.items()}
+    weakest = min(survival, key=survival.__getitem__)
+
+    if border > _NO_GAP_ABOVE:
+        sentence = (
+            "An artifact: in the unsharpened colors, it and its neighbors are one continuous sequence, with no gap."
+        )
+        return Reality("artifact", sentence, border, survival)
+    if border > _GAP_BELOW:
+        return Reality(
+            "cannot tell",
+            "Cannot tell: the density dips toward its neighbors, but too little to call it a gap.",
+            border,
+            survival,
+        )
+    if survival[weakest] < _SURVIVES_ABOVE:
+        return Reality(
+            "cannot tell",
+            f"Cannot tell: a density gap surrounds it, but it does not survive {weakest}.",
+            border,
+            survival,
+        )
+    return Reality(
+        "real",
+        "Real: a density gap surrounds it in the unsharpened colors, and it survives each test.",
+        border,
+        survival,
+    )
+
+
+def border_density(points: np.ndarray, selected: np.ndarray) -> float:
+    """The density where the selection is best joined to other sources, over that of its core.
+
+    Densities are counts within one radius, which suits the core. A sparse clump on the flank of a dense one exceeds 1.
+    """
+    from scipy.spatial import KDTree
+
+    random, index = np.random.default_rng(0), NeighborIndex(points)
+    probes = random.permutation(np.flatnonzero(selected))[:_MOST_PROBES]
+    counted = int(np.clip(selected.sum() // 5, 15, 120))
+    radius = np.sqrt(np.quantile(index.offset_sums(counted, points[probes]).squared_radii, 0.25))
+    neighbors = np.unique(index.nearest(10, points[probes]))
+    tree, beside = KDTree(points), neighbors[~selected[neighbors]]
+    inner, outer = (tree.query_ball_point(points[rows], radius, return_length=True) for rows in (probes, beside))
+    # Not the very densest of either: those are strays, and lucky counts.
+    strays = max(3, len(probes) // 100)
+    return float(np.sort(outer)[-strays] / np.quantile(inner, 0.9)) if len(outer) >= strays else 0.0
+
+
+def _disturbances(
+    space: ColorSpace, settings: MapSettings
+) -> Iterator[tuple[str, np.ndarray, np.ndarray, float, int, int]]:
+    """Each test's name, its fitted rows and their points, and how to sharpen them."""
+    random, size = np.random.default_rng(0), len(space.points)
+    sharpening, iterations = space.sharpening(settings.alpha, settings.k), settings.iterations or MapSettings.iterations
+    kept = min(1, _MOST_ROWS / size)
+    alpha, k, rows = sharpening.alpha, sharpening.k * kept, random.permutation(size)[: round(kept * size)]
+    for _ in range(_REPEATS):
+        some = random.permutation(size)[: round(_RESAMPLED_SHARE * len(rows))]
+        yield "resampling", some, space.points[some], alpha, round(k * _RESAMPLED_SHARE), iterations
+    for alpha_factor, k_factor in _NEARBY_FACTORS:
+        yield "nearby settings", rows, space.points[rows], alpha * alpha_factor, round(k * k_factor), iterations
+    errors = {band: space.catalog.magnitude_errors(band) for band in space.color_set.bands}
+    for _ in range(_REPEATS if any(sigma is not None for sigma in errors.values()) else 0):
+        noise = {
+            band: np.nan_to_num(sigma[space.fitted_rows[rows]]) * random.normal(size=len(rows))
+            for band, sigma in errors.items()
+            if sigma is not None
+        }
+        shifts = [
+            np.zeros(len(rows)) + noise.get(first, 0) - noise.get(second or "", 0)
+            for first, second in space.color_set.colors
+        ]
+        yield (
+            "photometric noise",
+            rows,
+            space.coordinates(space.colors[rows] + np.transpose(shifts)),
+            alpha,
+            round(k),
+            iterations,
+        )
+
+
+def _overlap(islands: np.ndarray, selected: np.ndarray) -> float:
+    """The Jaccard index of the selection and the islands that are mostly in it, among the rows on any island."""
+    on_island = islands != NO_CATEGORY
+    sizes, hits = np.bincount(islands[on_island]), np.bincount(islands[on_island], selected[on_island])
+    ours = hits > sizes / 2
+    return float(hits[ours].sum() / max(sizes[ours].sum() + hits[~ours].sum(), 1))
