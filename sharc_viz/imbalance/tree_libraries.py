@@ -16,8 +16,10 @@ def _threads(values: np.ndarray) -> int:
 
 
 class Library(Protocol):
-    def fit(self, values: np.ndarray, codes: np.ndarray, rounds: int, seed: int) -> Any:
-        """`codes` run from zero without gaps."""
+    module: str
+
+    def fit(self, values: np.ndarray, codes: np.ndarray, rounds: int, seed: int, start: Any) -> Any:
+        """`codes` run from zero without gaps. The new trees join those of `start`, unless it is None."""
 
     def predict(self, model: Any, values: np.ndarray) -> np.ndarray: ...
 
@@ -27,11 +29,14 @@ class Library(Protocol):
 
 
 class Forest:
-    def fit(self, values: np.ndarray, codes: np.ndarray, rounds: int, seed: int) -> Any:
+    module = "sklearn.ensemble"
+
+    def fit(self, values: np.ndarray, codes: np.ndarray, rounds: int, seed: int, start: Any) -> Any:
         from sklearn.ensemble import RandomForestClassifier
 
         forest = RandomForestClassifier(rounds, min_samples_leaf=2, n_jobs=_threads(values), random_state=seed)
-        return forest.fit(values, codes).set_params(n_jobs=1)  # threads would add the votes in any order
+        forest.fit(values, codes).estimators_ += start.estimators_ if start else []
+        return forest.set_params(n_estimators=len(forest), n_jobs=1)  # threads would add the votes in any order
 
     def predict(self, model: Any, values: np.ndarray) -> np.ndarray:
         return model.predict_proba(values)
@@ -64,7 +69,9 @@ def _is_sound(tree: Any, features: int) -> bool:
 
 
 class LightGBM:
-    def fit(self, values: np.ndarray, codes: np.ndarray, rounds: int, seed: int) -> Any:
+    module = "lightgbm"
+
+    def fit(self, values: np.ndarray, codes: np.ndarray, rounds: int, seed: int, start: Any) -> Any:
         import lightgbm
 
         settings = {
@@ -78,7 +85,7 @@ class LightGBM:
             "seed": seed,
             "verbosity": -1,
         }
-        return lightgbm.train(settings, lightgbm.Dataset(values, codes), rounds)
+        return lightgbm.train(settings, lightgbm.Dataset(values, codes), rounds, init_model=start)
 
     def predict(self, model: Any, values: np.ndarray) -> np.ndarray:
         return model.predict(values, num_threads=_threads(values))
@@ -96,7 +103,9 @@ class LightGBM:
 
 
 class CatBoost:
-    def fit(self, values: np.ndarray, codes: np.ndarray, rounds: int, seed: int) -> Any:
+    module = "catboost"
+
+    def fit(self, values: np.ndarray, codes: np.ndarray, rounds: int, seed: int, start: Any) -> Any:
         from catboost import CatBoostClassifier
 
         return CatBoostClassifier(
@@ -108,7 +117,7 @@ class CatBoost:
             random_seed=seed,
             logging_level="Silent",
             allow_writing_files=False,
-        ).fit(values, codes)
+        ).fit(values, codes, init_model=start)
 
     def predict(self, model: Any, values: np.ndarray) -> np.ndarray:
         return model.predict_proba(values, thread_count=_threads(values))
@@ -125,12 +134,14 @@ class CatBoost:
 
 
 class XGBoost:
-    def fit(self, values: np.ndarray, codes: np.ndarray, rounds: int, seed: int) -> Any:
+    module = "xgboost"
+
+    def fit(self, values: np.ndarray, codes: np.ndarray, rounds: int, seed: int, start: Any) -> Any:
         import xgboost
 
         settings = {"objective": "multi:softprob", "num_class": int(codes.max()) + 1, "eta": 0.15, "seed": seed}
-        threads = {"nthread": _threads(values)}
-        return xgboost.train(settings | threads, xgboost.DMatrix(values, codes, nthread=_threads(values)), rounds)
+        rows = xgboost.DMatrix(values, codes, nthread=_threads(values))
+        return xgboost.train(settings | {"nthread": _threads(values)}, rows, rounds, xgb_model=start)
 
     def predict(self, model: Any, values: np.ndarray) -> np.ndarray:
         return model.inplace_predict(values)

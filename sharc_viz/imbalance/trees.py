@@ -64,10 +64,12 @@ def fit_trees(
     *,
     features: FeatureSet | None = None,
     rounds: int = ROUNDS,
+    start: Trees | None = None,
 ) -> Trees:
     """Fit to features and their class indices. A class without training rows gets a probability of zero.
 
     `features` tells which columns are lost together with a band; without it, each column counts as a band.
+    Training goes on from `start`, which must have seen the same classes.
     """
     kind = tree_kind(kind)
     boosted = kind != "forest"
@@ -79,7 +81,7 @@ def fit_trees(
     if boosted:
         needs = features.needs if features else np.eye(values.shape[1], dtype=bool)
         values, codes = _with_gaps(values, codes, needs, seed)
-    model = LIBRARIES[kind].fit(values, codes, rounds, seed % _SEEDS)
+    model = LIBRARIES[kind].fit(values, codes, rounds, seed % _SEEDS, start and start.model)
     return Trees(kind, model, tuple(np.isin(range(classes), present).tolist()))
 
 

@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..catalog.bands import Band
+import numpy as np
+
+from ..catalog.bands import Band, magnitudes
 from ..catalog.catalog import Catalog
 from ..catalog.roles import match_band
 from ..catalog.table import listed
 from ..catalog.values import match_name
 from ..errors import SharcError
+from ..progress import Progress, silent
 
 BandMap = Mapping[str, str | Band]
 """From a model's band, named by its column or its filter, to a catalog's column or to a band matched earlier."""
@@ -44,6 +47,17 @@ def match_bands(wanted: Mapping[str, Band], catalog: Catalog, band_map: BandMap)
                 "Give each band a column of its own with --map."
             )
     return bands
+
+
+def read_bands(
+    bands: Mapping[str, Band], catalog: Catalog, rows: np.ndarray | None = None, progress: Progress = silent
+) -> dict[str, np.ndarray]:
+    """The magnitudes of `rows`, or of all, under the same names."""
+    values = {}
+    for done, (name, band) in enumerate(bands.items()):
+        progress(done / len(bands), f"Reading {band.column}")
+        values[name] = magnitudes(band, lambda column: catalog.table.read([column], rows).column(0))
+    return values
 
 
 def band_notes(wanted: Mapping[str, Band], used: Mapping[str, Band]) -> list[str]:
