@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..errors import SharcError
+
 _DRAWS = 400
 _MOST_BINS, _FEWEST_MEMBERS_PER_BIN = 40, 10
 _PRIOR_ROWS = 0.5  # Jeffreys's: that no contaminant was seen does not mean that there is none
@@ -24,6 +26,21 @@ class Calibration:
     shares: np.ndarray  # by class
     probabilities: np.ndarray  # by bin
     draws: np.ndarray  # draws by bins: the probabilities that other samples of both catalogs might have given
+
+
+def parse_shares(text: str) -> dict[str, float]:
+    """Reads "QSO=5%" or "QSO=0.05, STAR=0.6"."""
+    shares: dict[str, float] = {}
+    for term in filter(None, map(str.strip, text.split(","))):
+        name, _, number = map(str.strip, term.rpartition("="))
+        try:
+            share = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
+        except ValueError:
+            share = np.nan
+        if not name or name in shares or not 0 <= share <= 1:
+            raise SharcError(f"Cannot read '{term}' as a share. Name each class once, as in QSO=5% or QSO=0.05.")
+        shares[name] = share
+    return shares
 
 
 def calibrate(

@@ -17,7 +17,7 @@ from ..errors import SharcError
 from ..model.band_matching import BandMap, band_notes, match_bands
 from ..model.coverage import Coverage
 from ..progress import Progress, silent
-from .calibration import calibrate
+from .calibration import calibrate, parse_shares
 from .features import FeatureSet
 from .ranking import FAINT_PERCENTILE, Candidates, Ranking
 from .trees import fit_trees
@@ -35,21 +35,6 @@ REASONS = {
 }
 _NO_ROW = -1
 _SHARE_ROUNDING = 0.011  # three times 33% is all
-
-
-def parse_shares(text: str) -> dict[str, float]:
-    """Reads "QSO=5%" or "QSO=0.05, STAR=0.6"."""
-    shares: dict[str, float] = {}
-    for term in filter(None, map(str.strip, text.split(","))):
-        name, _, number = map(str.strip, term.rpartition("="))
-        try:
-            share = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
-        except ValueError:
-            share = np.nan
-        if not name or name in shares or not 0 <= share <= 1:
-            raise SharcError(f"Cannot read '{term}' as a share. Name each class once, as in QSO=5% or QSO=0.05.")
-        shares[name] = share
-    return shares
 
 
 def rank_candidates(
