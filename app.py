@@ -2,6 +2,6 @@
 
 import sys
 
-from components.server import page_for_arguments
+from components.entry import page_for_arguments
 
 page_for_arguments(sys.argv[1:]).servable(title="SHARC-viz", location=False)

@@ -5,7 +5,7 @@ import os
 import platform
 from importlib import import_module
 
-from .harness import HEADER
+from .harness import HEADER, private_home
 
 SUITES = {
     "kernels": "sharpening, metrics and the decision map, against scikit-learn and SciPy",
@@ -13,6 +13,13 @@ SUITES = {
     "networks": "neural projections against the paper's network and a random forest (20 minutes)",
     "tuning": "the paper's grid of settings, against eight baseline runs",
     "matching": "the local sky match, against astropy",
+    "resampling": "SMOTEENN against imbalanced-learn's own, and every resampler with every classifier",
+    "purity": "the promised purity of candidates against the true one",
+    "damage": "2,000 damaged files each give a result or a clear error",
+    "tabs": "the server's memory after fifty tabs",
+    "sizes": "each feature from 5,000 to 3.8 million rows, from Python and the command line",
+    "applying": "a model on 3.8 and 38 million rows, against Keras and scikit-learn",
+    "interaction": "lasso, zoom, recolor and start-up in Chromium, against a stock HoloViews app",
     "sliders": "from a slider to the map, in Chromium",
 }
 
@@ -37,4 +44,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with private_home():
+        main()

@@ -1,11 +1,14 @@
 """Clocks, memory gauges and the rows of the result table."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from statistics import median
+from tempfile import TemporaryDirectory
 from threading import Event, Thread
+from unittest.mock import patch
 
 import psutil
 
@@ -56,3 +59,13 @@ def peak_memory(pid: int | None = None) -> Iterator[list[float]]:
     finally:
         done.set()
         thread.join()
+
+
+@contextmanager
+def private_home() -> Iterator[None]:
+    """Keeps saved work out of the user's own folders, and theirs out of the run."""
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        patch.dict(os.environ, SHARC_VIZ_HOME=folder, SHARC_VIZ_CACHE=folder),
+    ):
+        yield

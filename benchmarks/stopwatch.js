@@ -1,14 +1,20 @@
 // Notes, inside the browser, the time of the user's last action and of each picture painted since.
 () => {
   window.stopwatch = { start: 0, paints: [] };
-  for (const type of ["pointerup", "wheel", "change"]) {
+  for (const type of ["pointerup", "wheel", "input"]) {
     document.addEventListener(type, () => Object.assign(stopwatch, { start: performance.now(), paints: [] }), true);
   }
-  const afterPaint = (note) => requestAnimationFrame(() => setTimeout(note));
-  for (const model of Bokeh.documents[0].all_models) {
-    if (model.type !== "GlyphRenderer" || !model.glyph.type.startsWith("Image")) continue;
-    const { data_source: source, name } = model;
-    const note = () => afterPaint(() => stopwatch.paints.push([name ?? source.id, (performance.now() - stopwatch.start) / 1000]));
-    source.properties.data.change.connect(note);
-  }
+  const note = (name) =>
+    requestAnimationFrame(() => setTimeout(() => stopwatch.paints.push([name, (performance.now() - stopwatch.start) / 1000])));
+  const known = new WeakSet();
+  const findPictures = () => {
+    for (const model of Bokeh.documents[0].all_models) {
+      if (model.type !== "GlyphRenderer" || !model.glyph.type.startsWith("Image") || known.has(model)) continue;
+      known.add(model);
+      model.data_source.properties.data.change.connect(() => note(model.name ?? "stock"));
+      if (stopwatch.start) note(model.name ?? "stock"); // a plot that was made anew
+    }
+  };
+  findPictures();
+  Bokeh.documents[0].on_change(({ attr }) => attr === "children" && setTimeout(findPictures), true);
 }

@@ -31,6 +31,8 @@ _HOMES = {
     "summarize": "selection.summary",
     "check_reality": "selection.reality",
     "export_rows": "catalog.export",
+    "rank_candidates": "imbalance.candidates",
+    "explore": "notebook",
     "SharcError": "errors",
 }
 __all__ = sorted(_HOMES)

@@ -26,6 +26,7 @@ class Column:
     unit: str = ""
     categories: tuple[str, ...] | None = None
     colors: tuple[str, ...] | None = None  # of the categories, where they have their own
+    blank: str = "No value"  # what a legend calls the rows without one
     colormap: str = "viridis"
     log: bool = False
     flipped: bool = False  # axes run backwards, as for magnitudes and temperatures
@@ -40,6 +41,10 @@ class Column:
     def known(self) -> np.ndarray:
         """The mask of rows that have a value."""
         return np.isfinite(self.values) if self.categories is None else self.values != NO_CATEGORY
+
+    @cached_property
+    def known_count(self) -> int:
+        return int(np.count_nonzero(self.known))
 
     @cached_property
     def plotted(self) -> np.ndarray:

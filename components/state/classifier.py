@@ -6,7 +6,8 @@ import param
 
 from sharc_viz.classify.classification import Classification, classify_map
 from sharc_viz.classify.classifiers import CLASSIFIER_NAMES, ClassifierSettings, default_voters
-from sharc_viz.columns import NO_CATEGORY, Column
+from sharc_viz.classify.split import HELD_OUT_SHARE
+from sharc_viz.columns import Column
 from sharc_viz.projection.maps import Map
 
 from .atlas import MODEL_MAP
@@ -49,7 +50,7 @@ class Classifier(param.Parameterized):
 
     def _start_over(self, *_: object) -> None:
         self._publish(None)
-        self.voters = default_voters(int((self._data.space.training_codes != NO_CATEGORY).sum()))
+        self.voters = default_voters(round(sum(self._data.catalog.classes.values()) * (1 - HELD_OUT_SHARE)))
 
     def _classify(self, *_: object) -> None:
         map, classify = self._maps.finished, self.recipe()

@@ -30,6 +30,7 @@ class Data(param.Parameterized):
         self._jobs, self.folders = jobs, folders
         self.scaling = "percentile"
         self.options: dict[str, Any] = {}  # with which the table was read
+        self.given: Catalog | None = None  # by a notebook, and in no file
         self.is_restored = False  # it came with saved work
         self._pending_notice: str | None = None
 
@@ -43,6 +44,10 @@ class Data(param.Parameterized):
             return catalog
 
         self._load(read, None, f"Reading {paths[0].name}" if paths else "Simulating a sample", options)
+
+    def adopt(self, catalog: Catalog) -> None:
+        """Open a catalog that has been read already."""
+        self._load(lambda: catalog, None, "Computing colors", {})
 
     def say_when_open(self, warning: str | None) -> None:
         self._pending_notice = warning

@@ -15,7 +15,7 @@ import platformdirs
 
 from sharc_viz.errors import SharcError
 from sharc_viz.remote.catalogs import CPZ_ROWS, cpz_path, is_whole
-from sharc_viz.work import WORK_SUFFIX, Work
+from sharc_viz.work import WORK_SUFFIX, Work, fingerprint
 
 from .jobs import Job
 from .saving import PLAIN, capture, prepare
@@ -70,7 +70,10 @@ class Journal(param.Parameterized):
 
     def start(self, paths: tuple[Path, ...], options: dict[str, Any], id: str) -> None:
         """Go on with the work that `id` names or else, after a restart, with the latest on this catalog."""
-        self.launch = hashlib.sha256(repr((paths, options)).encode()).hexdigest()[:8]
+        given = self._session.data.given
+        self.launch = hashlib.sha256(repr((paths, options, given and fingerprint(given.table))).encode()).hexdigest()[
+            :8
+        ]
         named = _all_work(id) if re.fullmatch("[0-9a-f]{12}", id) else [] if id == FRESH else recent_work()
         ours = [path for path in named if path.name.split(".")[1] == self.launch]
         if ours and (id or ours[0].name.split(".")[0] not in _in_use):
@@ -79,8 +82,12 @@ class Journal(param.Parameterized):
             self._open(paths, options)
 
     def _open(self, paths: tuple[Path, ...], options: dict[str, Any], warning: str | None = None) -> None:
-        self._session.data.say_when_open(warning)
-        self._session.data.open(paths or ((cpz_path(),) if is_whole(cpz_path(), CPZ_ROWS) else ()), options)
+        data = self._session.data
+        data.say_when_open(warning)
+        if data.given:
+            data.adopt(data.given)
+        else:
+            data.open(paths or ((cpz_path(),) if is_whole(cpz_path(), CPZ_ROWS) else ()), options)
 
     def restore(self, path: Path, otherwise: Callable[[str], None] | None = None) -> None:
         session, jobs = self._session, self._session.jobs

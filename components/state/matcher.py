@@ -90,9 +90,9 @@ class Matcher(param.Parameterized):
             if key in map(source.column_name, source.quantities) and source.key not in self.matches | self._pending:
                 self.run(source)
 
-    def run(self, source: Source) -> None:
+    def run(self, source: Source, rows: np.ndarray | None = None) -> None:
         catalog, selection = self._data.require_space().catalog, self._selections.current
-        rows = selection.rows if selection and self.selected_only else None
+        rows = selection.rows if rows is None and selection and self.selected_only else rows
         run = partial(
             match, catalog, source, self.radius_arcsec, rows=rows, one_to_one=self.one_to_one, limited=self.limited
         )

@@ -99,9 +99,10 @@ class Models(param.Parameterized):
         model, space, band_map = self.model, self._data.require_space(), self.band_map
 
         def done(prediction: Prediction) -> None:
-            self.prediction, first = prediction, model.members[0]
-            self.decisions = Decisions(first.classifier, first.classes, first.positions) if first.classes else None
-            positions = prediction.positions.copy()
+            self.prediction, first = prediction, model.members[0] if model.members and model.classes else None
+            self.decisions = Decisions(first.classifier, first.classes, first.positions) if first else None
+            # Trees have no map of their own, so their classes go on the one that is shown.
+            positions = (prediction.positions if model.members else self._maps.shown.positions).copy()
             if space.within is not None:
                 positions[~space.within] = np.nan
             self._atlas.model_map = Map(space, positions, MODEL_MAP, MapSettings(), guidance=0)

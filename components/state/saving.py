@@ -88,7 +88,10 @@ def prepare(session: "Session", work: Work, path: Path, progress: Progress) -> C
         paths = tuple(
             session.data.folders.checked(old if old.exists() else path.with_name(old.name)) for old in work.paths
         )
-        base = catalog = shared_catalog(paths, work.options)
+        given = session.data.given
+        base = catalog = (
+            given if given and fingerprint(given.table) == work.fingerprint else shared_catalog(paths, work.options)
+        )
         work.check(base)
         matches = {match.source.key: match for match in work.matches(base)}
         for key in settings["joined"]:

@@ -198,6 +198,7 @@ def _as_column(named: tuple[NamedSelection, ...]) -> Column:
         NAMED,
         codes,
         "Named selection",
+        blank="The rest",
         categories=tuple(each.name for each in named),
         colors=tuple(each.color for each in named),
     )

@@ -19,6 +19,7 @@ from .comparison import Comparison
 from .consolidator import Consolidator
 from .data import Data
 from .display import Display
+from .experiments import Experiments
 from .explainer import Explainer
 from .exports import Exports
 from .inspector import Inspector
@@ -29,6 +30,7 @@ from .maps import Maps
 from .matcher import Matcher
 from .models import MODEL_SUFFIX, Models
 from .plots import LinkedPlot
+from .prospector import Prospector
 from .readouts import Readouts
 from .selections import Selections
 from .shelf import Shelf
@@ -62,6 +64,8 @@ class Session:
         )
         self.explainer = Explainer(jobs, data, self.shelf, self.maps, self.display, self.selections, self.matcher)
         self.inspector = Inspector(jobs, data, self.shelf, self.layout)
+        self.experiments = Experiments(jobs, data, self.shelf, self.maps, self.classifier, self.display)
+        self.prospector = Prospector(jobs, data, self.shelf, self.selections, self.display)
         self.exports = Exports(self)
         self.journal = Journal(self)
         self.layout.param.watch(lambda event: setattr(self.comparison, "is_open", event.new == "Compare"), "drawer")

@@ -1,5 +1,5 @@
 // Bokeh callbacks that boil a plot's events down to what the server needs.
-let resting;
+let resting, moving;
 
 export default ({ plot, view, gesture, pointer, tip }, event) => {
   if (["mousemove", "mouseleave", "tap"].includes(event.event_name)) {
@@ -20,8 +20,14 @@ export default ({ plot, view, gesture, pointer, tip }, event) => {
     gesture.tags = [{ ...corners, mode: altKey ? "subtract" : shiftKey ? "add" : null, at: Date.now() }];
     return;
   }
-  const { inner_width: width, inner_height: height, x_range, y_range } = plot;
+  const { inner_width: width, inner_height: height, x_range: x, y_range: y } = plot;
   if (!(width > 20 && height > 20)) return; // hidden
-  const ranges = event.event_name === "rangesupdate" ? [x_range.start, x_range.end, y_range.start, y_range.end] : null;
-  view.tags = [{ width, height, ratio: window.devicePixelRatio, ranges }];
+  const size = { width, height, ratio: window.devicePixelRatio };
+  if (event === plot) return void (view.tags = [{ ...size, ranges: null }]);
+  // A range has changed. Bokeh's own event for that comes half a second late.
+  clearTimeout(moving);
+  moving = setTimeout(() => {
+    const setByServer = [x, y].every((range) => range.start === range.reset_start && range.end === range.reset_end);
+    if (!setByServer) view.tags = [{ ...size, ranges: [x.start, x.end, y.start, y.end] }];
+  }, 12);
 };

@@ -12,6 +12,8 @@ from sharc_viz.figures.charts import Chart, Series
 
 from ..state.session import Session
 from .plot_style import style_plot
+
+_LONGEST_LEGEND_LINE = 26
 from .ticks import watch
 
 
@@ -67,6 +69,9 @@ def _figure(chart: Chart, height: int) -> Any:
     figure = hv.render(overlay, backend="bokeh")
     style_plot(figure)
     figure.update(toolbar_location=None, tools=[])
+    if sum(len(series.name) for series in chart.series) > _LONGEST_LEGEND_LINE:
+        for legend in figure.legend:
+            legend.update(orientation="vertical", spacing=0, label_height=14, glyph_height=14)
     figure.xaxis.axis_label, figure.yaxis.axis_label = PlainText(chart.x_title), PlainText(chart.y_title)
     return figure
 

@@ -8,8 +8,9 @@ import numpy as np
 import panel as pn
 import param
 
-from sharc_viz.figures.coloring import ByCategory, ByValue, Coloring
+from sharc_viz.figures.coloring import ByCategory, ByDensity, ByValue, Coloring
 from sharc_viz.figures.palette import MOST_COLORS, NO_VALUE, ramp
+from sharc_viz.memo import Memo
 from sharc_viz.projection.maps import METRIC_SAMPLE_ROWS, Map, metric_neighbors
 from sharc_viz.projection.network import NETWORK_TITLES
 
@@ -82,12 +83,26 @@ def readouts_view(session: Session) -> Html:
 
 
 def legend_view(session: Session, plot: ScenePlot) -> Html:
+    keys: Memo[dict[str, Any]] = Memo(1)  # counting millions of rows again would slow each zoom
+
     def content() -> str:
         map = session.maps.shown
         if not (plot.scene and plot.raster and map):
             return ""
-        key = _key(plot.scene.coloring, map.rows, plot.raster.densest)
-        return render("legend.html", map=map, shown=plot.raster.shown, no_value=NO_VALUE, **key)
+        if len(plot.scene.x.values) != len(map.positions):
+            return ""
+        coloring, densest = plot.scene.coloring, plot.raster.densest
+        key = keys.get(
+            (coloring, map, isinstance(coloring, ByDensity) and densest), lambda: _key(coloring, map.rows, densest)
+        )
+        return render(
+            "legend.html",
+            map=map,
+            shown=plot.raster.shown,
+            no_value=NO_VALUE,
+            blank_name="" if isinstance(coloring, ByDensity) else coloring.column.blank,
+            **key,
+        )
 
     def select_category(index: str) -> None:
         coloring = session.display.coloring

@@ -9,6 +9,7 @@ from . import controls, header
 from .classify_view import classify_view, consolidate_view
 from .compare_view import compare_view
 from .html import STATIC
+from .imbalance_view import candidates_view, imbalance_view
 from .map_view import legend_view, main_map, readouts_view, titled
 from .match_view import match_view
 from .plots_view import plots_view
@@ -43,6 +44,8 @@ def build_page(session: Session) -> pn.Template:
         "Tune": lambda: tune_view(session),
         "Train": lambda: train_view(session),
         "Compare": lambda: compare_view(session, maps),
+        "Imbalance": lambda: imbalance_view(session),
+        "Candidates": lambda: candidates_view(session),
     }
     drawer = Tabs(session.layout.param.drawer, drawers, height=_DRAWER_HEIGHT, css_classes=["drawer"])
     side = Tabs(

@@ -128,10 +128,12 @@ class ScenePlot(param.Parameterized):
         plot, jobs, pointing = self.figure, self._session.jobs, self._pointing
         carriers = {name: models.Range1d() for name in ("view", "gesture", "pointer")}  # of tags, nothing more
         report = models.CustomJS(args={"plot": plot, "tip": pointing and pointing.tip, **carriers}, code=_SCRIPT)
-        for event in ("rangesupdate", "selectiongeometry", "mousemove", "mouseleave", "tap"):
+        for event in ("selectiongeometry", "mousemove", "mouseleave", "tap"):
             plot.js_on_event(event, report)
         for side in ("inner_width", "inner_height"):
             plot.js_on_change(side, report)
+        for span in (plot.x_range, plot.y_range):
+            span.js_on_change("start", report)
         handlers: dict[str, Any] = {"view": self._view_changed, "gesture": self._outlined, "pointer": self._pointed}
         for name, handler in handlers.items():
             carriers[name].on_change("tags", lambda attr, old, new, handler=handler: guarded(jobs, handler)(**new[0]))

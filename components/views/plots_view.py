@@ -36,7 +36,7 @@ def _linked_plot(session: Session, state: LinkedPlot) -> pn.Column:
             return plot.show(None)
         first, second = state.columns
         scene = Scene(first, second, session.display.coloring, selections.current and selections.current.rows)
-        return plot.show(scene, (state.x, state.y, state.kind, id(session.data.table), int(first.known.sum())))
+        return plot.show(scene, (state.x, state.y, state.kind, id(session.data.table), first.known_count))
 
     def chart() -> Chart | None:
         return (

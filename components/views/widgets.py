@@ -30,7 +30,11 @@ def columns(*children: Any) -> pn.Row:
 
 def below(tip: str) -> Tooltip:
     """A button's tooltip, where it covers no neighbor."""
-    return Tooltip(content=tip, position="bottom", stylesheets=[":host { max-width: 240px; white-space: normal; }"])
+    return Tooltip(
+        content=tip,
+        position="bottom",
+        stylesheets=[":host { max-width: 240px; white-space: normal; pointer-events: none; }"],
+    )
 
 
 def with_tip(widget: pn.widgets.Widget, tip: str) -> pn.Row:

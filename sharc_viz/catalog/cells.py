@@ -64,6 +64,9 @@ def _respelled(cells: pa.ChunkedArray, delimiter: str) -> pa.ChunkedArray:
     cells = pc.replace_substring_regex(pc.replace_substring(cells, "−", "-"), r"(\.\d*)[dD]", r"\1e")
     # Between commas, "1,234" is as likely to be a thousand.
     may_be_thousands = delimiter == "," and _all_match(cells, r"^[+-]?[1-9]\d{0,2}(,\d{3})+$|^[^,]*$")
+    if not may_be_thousands and _any_match(cells, ","):  # beside decimal commas, points group the thousands
+        is_grouped = pc.match_substring_regex(cells, r"^[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$")
+        cells = pc.if_else(is_grouped, pc.replace_substring(cells, ".", ""), cells) if delimiter != "," else cells
     return cells if may_be_thousands else pc.replace_substring(cells, ",", ".")
 
 

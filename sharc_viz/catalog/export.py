@@ -11,6 +11,8 @@ import pyarrow as pa
 from .. import __version__
 from ..columns import Exportable
 from .catalog import SIMULATED_COLUMN, Catalog
+from .streams import PIECE_ROWS
+from .table import SourceTable
 from .write import write_table
 
 
@@ -24,15 +26,19 @@ def export_rows(
     overwrite: bool = False,
 ) -> None:
     """Write `rows`, or all rows, with every original column and then `columns`."""
-    table = with_columns(catalog, columns, rows)
-    write_table(table, path, header=provenance(catalog, settings), overwrite=overwrite, inputs=catalog.table.paths)
+    columns, rows = list(columns), np.arange(len(catalog)) if rows is None else np.asarray(rows)
+    rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+    pieces = (
+        with_columns(catalog.table, columns, rows[start : start + PIECE_ROWS])
+        for start in range(0, max(len(rows), 1), PIECE_ROWS)
+    )
+    write_table(pieces, path, header=provenance(catalog, settings), overwrite=overwrite, inputs=catalog.table.paths)
 
 
-def with_columns(catalog: Catalog, columns: Iterable[Exportable], rows: np.ndarray | None = None) -> pa.Table:
-    table = catalog.table.read(rows=rows)
-    if catalog.simulated and SIMULATED_COLUMN not in table.column_names:
-        # CSV has no header to say so in.
-        table = table.append_column(SIMULATED_COLUMN, pa.repeat(True, len(table)))
+def with_columns(source: SourceTable, columns: Iterable[Exportable], rows: np.ndarray | None = None) -> pa.Table:
+    table = source.read(rows=rows)
+    if "simulated" in map(str.lower, source.header) and SIMULATED_COLUMN not in table.column_names:
+        table = table.append_column(SIMULATED_COLUMN, pa.repeat(True, len(table)))  # CSV has no header to say so in
     for column in columns:
         field, values = column.to_arrow(slice(None) if rows is None else rows)
         table = table.append_column(field.with_name(free_name(field.name, table.column_names)), values)

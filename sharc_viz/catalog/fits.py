@@ -16,6 +16,7 @@ from astropy.utils.exceptions import AstropyWarning
 
 from ..errors import SharcError
 from .objects import from_astropy
+from .pieces import Pieces
 from .stored import EXTENDED_TYPES, Stored, described, field_text, from_numpy, unchanged
 from .table import Unreadable
 
@@ -121,7 +122,8 @@ def _decode(raw: np.ndarray, column: fits.Column) -> pa.Array:
     return from_numpy(values, missing)
 
 
-def write_fits(table: pa.Table, path: Path, header: Mapping[str, str]) -> None:
+def write_fits(pieces: Pieces, path: Path, header: Mapping[str, str]) -> None:
+    table = pieces.extremes
     if table.num_columns > MAX_FITS_COLUMNS:
         raise SharcError(f"FITS holds {MAX_FITS_COLUMNS} columns, not {table.num_columns:,}. Use Parquet.")
     cards = fits.BinTableHDU().header
@@ -137,15 +139,16 @@ def write_fits(table: pa.Table, path: Path, header: Mapping[str, str]) -> None:
     def records(part: pa.Table) -> np.ndarray:
         return np.rec.fromarrays([encode(values) for encode, values in zip(encoders, part.columns, strict=True)])
 
-    cards.update(NAXIS1=records(table[:0]).itemsize, NAXIS2=table.num_rows, TFIELDS=table.num_columns)
+    cards.update(NAXIS1=records(table[:0]).itemsize, NAXIS2=pieces.n_rows, TFIELDS=table.num_columns)
     cards[ESCAPED] = (True, "text in this header is percent-encoded")
     cards["LONGSTRN"] = ("OGIP 1.0", "long text goes on in CONTINUE cards")
     for n, (key, text) in enumerate(header.items(), start=1):
         cards.extend([(f"SVKEY{n}", _escape(key)), (f"SVVAL{n}", _escape(text))])
     with path.open("wb") as file:
         file.write((fits.PrimaryHDU().header.tostring() + cards.tostring()).encode("ascii"))
-        for start in range(0, table.num_rows, ROWS_PER_WRITE):
-            file.write(records(table.slice(start, ROWS_PER_WRITE)).tobytes())
+        for piece in pieces.tables:
+            for start in range(0, piece.num_rows, ROWS_PER_WRITE):
+                file.write(records(piece.slice(start, ROWS_PER_WRITE)).tobytes())
         file.write(bytes(-file.tell() % BLOCK_BYTES))
 
 

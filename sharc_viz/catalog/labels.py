@@ -49,7 +49,7 @@ def class_names(column: str, values: list) -> list[str | None]:
     """The class that each distinct value of a column stands for; None for unlabeled."""
     texts = [_plain(value) for value in values]
     present = {text.lower() for text in texts} - UNLABELED
-    names = dict(CLASS_OF)
+    names = CLASS_OF | {f"{spelling}.": name for spelling, name in CLASS_OF.items()}
     if squeezed(column) == "hclass":
         names |= CPZ_CODES
     elif present == set(SDSS_PHOTO_CODES) and squeezed(column) in ("type", "class", "cl"):
@@ -80,7 +80,7 @@ def read_labels(array: pa.ChunkedArray, column: str, catalog_name: str) -> Colum
         )
     if not categories:
         return None
-    return Column(column, recode(codes, names, categories), label="Class", categories=categories)
+    return Column(column, recode(codes, names, categories), label="Class", blank="Unlabeled", categories=categories)
 
 
 def guess_label(sample: Sample, taken: Collection[str]) -> str | None:

@@ -1,6 +1,7 @@
 """Parquet files, of which only the columns and row groups that are asked for are decoded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .objects import schema_header
-from .stored import Stored, unchanged
+from .stored import Stored, is_a_stretch, unchanged
 from .table import Unreadable
 
 ROWS_PER_GROUP = 65_536  # small enough that a page of rows decodes in a blink
@@ -38,6 +39,9 @@ def read_parquet(content: Path | bytes) -> list[Stored]:
 def _read_rows(file: pq.ParquetFile, names: list[str], rows: np.ndarray, group_starts: np.ndarray) -> pa.Table:
     if not len(rows):
         return file.read_row_groups([], names)
+    if is_a_stretch(rows):
+        first, last = np.searchsorted(group_starts, [rows[0], rows[-1]], "right") - 1
+        return file.read_row_groups(range(first, last + 1), names).slice(rows[0] - group_starts[first], len(rows))
     wanted, order = np.unique(rows, return_inverse=True)
     by_group = np.split(wanted, np.searchsorted(wanted, group_starts[1:-1]))
     parts = [
@@ -48,6 +52,11 @@ def _read_rows(file: pq.ParquetFile, names: list[str], rows: np.ndarray, group_s
     return pa.concat_tables(parts).take(order)
 
 
-def write_parquet(table: pa.Table, path: Path, header: Mapping[str, str]) -> None:
-    table = table.replace_schema_metadata(dict(header))
-    pq.write_table(table, path, row_group_size=ROWS_PER_GROUP, write_page_checksum=True)
+def write_parquet(tables: Iterator[pa.Table], path: Path, header: Mapping[str, str]) -> None:
+    first = next(tables)
+    texts = [field.name for field in first.schema if pa.types.is_string(field.type)]  # measurements rarely repeat
+    with pq.ParquetWriter(
+        path, first.schema.with_metadata(dict(header)), use_dictionary=texts, write_page_checksum=True
+    ) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table, ROWS_PER_GROUP)

@@ -36,9 +36,16 @@ def in_memory(fields: Sequence[pa.Field], columns: Sequence[Any], **details: Any
     table = pa.Table.from_arrays(list(columns), schema=pa.schema(fields))
 
     def fetch(positions: Sequence[int], rows: np.ndarray | None) -> list[pa.ChunkedArray]:
+        if rows is not None and is_a_stretch(rows):
+            return [table.column(i).slice(rows[0], len(rows)) for i in positions]
         return [table.column(i) if rows is None else table.column(i).take(rows) for i in positions]
 
     return Stored(table.schema, table.num_rows, fetch, **details)
+
+
+def is_a_stretch(rows: np.ndarray) -> bool:
+    """Whether the rows follow one another, so that a slice can stand for them."""
+    return bool(len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (np.diff(rows) == 1).all())
 
 
 def described(name: str, type: pa.DataType, **metadata: object) -> pa.Field:

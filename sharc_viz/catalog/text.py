@@ -3,9 +3,10 @@
 import json
 import re
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -55,8 +56,8 @@ def _read_delimited(content: bytes, name: str, first_line: int) -> Stored | None
     if layout is None:
         return None
     check_width(len(layout.names))
-    cells = _parse(content, layout.first_row_offset, layout.delimiter, len(layout.names), first_line)
-    cells, notes = _without_filler(cells, layout.names)
+    cells = parse_cells(content, layout.first_row_offset, layout.delimiter, len(layout.names), first_line)
+    cells, notes = without_filler(cells, layout.names)
     names = restore_formulas(pa.array(layout.names)).to_pylist()
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         results = list(pool.map(typed, names, cells.columns, [layout.delimiter] * len(names)))
@@ -71,7 +72,7 @@ def _read_delimited(content: bytes, name: str, first_line: int) -> Stored | None
     return in_memory(fields, columns, name=name, notes=(*layout.notes, *notes))
 
 
-def _parse(content: bytes, offset: int, delimiter: str, width: int, first_line: int = 1) -> pa.Table:
+def parse_cells(content: bytes, offset: int, delimiter: str, width: int, first_line: int = 1) -> pa.Table:
     """The cells from `offset` on, as text: the parser's own guess would round long ids and rewrite dates."""
     schema = pa.schema([(str(i), pa.string()) for i in range(width)])
     has_quotes = content.find(b'"', offset) >= 0
@@ -124,7 +125,7 @@ def _check_quotes(cells: pa.Table, delimiter: str) -> None:
                 raise Unreadable(f"the quote before {first[:40]!r} is not closed. Close or remove it.")
 
 
-def _without_filler(cells: pa.Table, names: list[str]) -> tuple[pa.Table, list[str]]:
+def without_filler(cells: pa.Table, names: list[str]) -> tuple[pa.Table, list[str]]:
     """Drop empty rows, and the repeats of the header that joining files leaves."""
 
     def rows_equal_to(texts: list[str]) -> pa.ChunkedArray | None:
@@ -181,7 +182,7 @@ def _read_ecsv(content: bytes) -> Stored:
     delimiter, columns = declared.get("delimiter", WHITESPACE), declared["datatype"]
     if split(top[2].decode(), delimiter) != [str(column["name"]).strip() for column in columns]:
         raise Unreadable("its line of column names differs from its header. Download or save it again.")
-    cells = _parse(content, top.end(), delimiter, len(columns))
+    cells = parse_cells(content, top.end(), delimiter, len(columns))
     arrays = [_as_declared(text, column) for text, column in zip(cells.columns, columns, strict=True)]
     fields = [
         described(
@@ -208,14 +209,14 @@ def _as_declared(text: pa.ChunkedArray, column: dict[str, Any]) -> pa.Array | pa
     return text
 
 
-def write_csv(table: pa.Table, path: Path, header: Mapping[str, str]) -> None:
+def write_csv(tables: Iterator[pa.Table], path: Path, header: Mapping[str, str]) -> None:
     """Names and rows only: comment lines would break the plain CSV readers of other programs."""
     with path.open("wb") as file:
-        _write_delimited(file, table, disarm_formulas)
+        _write_delimited(file, next(tables), tables, disarm_formulas)
 
 
-def write_ecsv(table: pa.Table, path: Path, header: Mapping[str, str]) -> None:
-    columns = []
+def write_ecsv(tables: Iterator[pa.Table], path: Path, header: Mapping[str, str]) -> None:
+    table, columns = next(tables), []
     for field in table.schema:
         datatype = {"float": "float32", "double": "float64"}.get(str(field.type), str(field.type))
         column: dict[str, Any] = {"name": field.name, "datatype": datatype}
@@ -225,7 +226,7 @@ def write_ecsv(table: pa.Table, path: Path, header: Mapping[str, str]) -> None:
     lines += ["meta:", *(f"  {_yaml(key)}: {_yaml(text)}" for key, text in header.items())] if header else []
     with path.open("wb") as file:
         file.write("".join(f"# {line}\n" for line in lines).encode())
-        _write_delimited(file, table, lambda text: text)
+        _write_delimited(file, table, tables, lambda text: text)
 
 
 def _yaml(value: object) -> str:
@@ -234,7 +235,9 @@ def _yaml(value: object) -> str:
     return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def _write_delimited(file: BinaryIO, table: pa.Table, disarm: Callable[[pa.Array], pa.Array]) -> None:
+def _write_delimited(
+    file: BinaryIO, table: pa.Table, rest: Iterator[pa.Table], disarm: Callable[[pa.Array], pa.Array]
+) -> None:
     # A lone column has no commas to show that spaces do not delimit, and its nulls would be blank lines.
     is_lone = table.num_columns == 1
 
@@ -242,7 +245,8 @@ def _write_delimited(file: BinaryIO, table: pa.Table, disarm: Callable[[pa.Array
         return _quoted(disarm(text), always=is_lone)
 
     file.write(f"{','.join(escape(pa.array(table.column_names)).to_pylist())}\n".encode())
-    write_rows(file, table, escape, "", ",", "\n", null='""' if is_lone else "")
+    for piece in chain([table], rest):
+        write_rows(file, piece, escape, "", ",", "\n", null='""' if is_lone else "")
 
 
 def _quoted(text: pa.Array, always: bool) -> pa.Array:

@@ -56,7 +56,7 @@ def numbers(array: pa.ChunkedArray) -> np.ndarray:
 
 def is_sentinel(values: np.ndarray) -> np.ndarray:
     size = np.abs(values)
-    found = size >= SENTINELS[0]
+    found = (size >= SENTINELS[0]) & (size < 1e38)
     large = size[found].astype(np.float32)  # so that 99.99 is found whichever precision stored it
     found[found] = np.isin(large, np.array(SENTINELS, np.float32))
     return found

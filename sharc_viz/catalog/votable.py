@@ -14,6 +14,7 @@ from astropy.io.votable.tree import TableElement
 from astropy.utils.exceptions import AstropyWarning
 
 from .cells import write_rows
+from .pieces import Pieces
 from .stored import EXTENDED_TYPES, Stored, described, field_text, from_numpy, in_memory
 from .table import Unreadable
 
@@ -73,11 +74,12 @@ def _stored(table: TableElement, notes: tuple[str, ...]) -> Stored:
     return in_memory(fields, columns, name=table.name or "", header=header, notes=notes)
 
 
-def write_votable(table: pa.Table, path: Path, header: Mapping[str, str]) -> None:
+def write_votable(pieces: Pieces, path: Path, header: Mapping[str, str]) -> None:
+    table = pieces.extremes
     opening = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         '<VOTABLE version="1.4" xmlns="http://www.ivoa.net/xml/VOTable/v1.3">',
-        f'<RESOURCE type="results">\n<TABLE nrows="{table.num_rows}">',
+        f'<RESOURCE type="results">\n<TABLE nrows="{pieces.n_rows}">',
         *(_field(field, table[field.name]) for field in table.schema),
         "<DATA><TABLEDATA>\n",
     ]
@@ -88,7 +90,8 @@ def write_votable(table: pa.Table, path: Path, header: Mapping[str, str]) -> Non
     ]
     with path.open("wb") as file:
         file.write(re.sub(NOT_IN_XML, "\ufffd", "\n".join(opening)).encode())
-        write_rows(file, table, _escape_cells, "<TR><TD>", "</TD><TD>", "</TD></TR>\n", infinity="Inf")
+        for piece in pieces.tables:
+            write_rows(file, piece, _escape_cells, "<TR><TD>", "</TD><TD>", "</TD></TR>\n", infinity="Inf")
         file.write(re.sub(NOT_IN_XML, "\ufffd", "\n".join(closing)).encode())
 
 

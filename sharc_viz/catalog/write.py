@@ -2,7 +2,8 @@
 
 import gzip
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 from ..errors import SharcError
 from ..files import atomic_path
 from .objects import from_arrow
+from .pieces import Pieces, surveyed
 from .stored import to_source
 from .table import listed
 from .text import write_csv, write_ecsv
@@ -18,7 +20,7 @@ from .text import write_csv, write_ecsv
 FORMATS = {"FITS": ".fits", "CSV": ".csv", "VOTable": ".vot", "ECSV": ".ecsv", "Parquet": ".parquet"}
 OTHER_SUFFIXES = {".fit": "FITS", ".xml": "VOTable", ".votable": "VOTable", ".parq": "Parquet", ".pq": "Parquet"}
 
-Writer = Callable[[pa.Table, Path, Mapping[str, str]], None]
+Writer = Callable[[Iterator[pa.Table], Path, Mapping[str, str]], None]
 
 
 def format_of(path: str | Path) -> str:
@@ -31,19 +33,23 @@ def format_of(path: str | Path) -> str:
 
 
 def write_table(
-    table: pa.Table,
+    table: pa.Table | Iterable[pa.Table],
     path: str | Path,
     *,
     header: Mapping[str, str] = {},
     overwrite: bool = False,
     inputs: Sequence[Path] = (),
 ) -> None:
-    """Write atomically, gzipped if the name ends in .gz. CSV has no place for units or `header`."""
+    """Write a table, or its pieces, atomically: gzipped if the name ends in .gz. CSV has no place for units or `header`."""
     path = Path(path)
     write = _writer(format_of(path))
-    if not table.num_columns:
-        raise SharcError(f"There are no columns to write to {path}. Choose at least one.")
-    plain = to_source(from_arrow(table), path.name).read()
+
+    def checked(piece: pa.Table) -> pa.Table:
+        if not piece.num_columns:
+            raise SharcError(f"There are no columns to write to {path}. Choose at least one.")
+        return to_source(from_arrow(piece), path.name).read()
+
+    plain = map(checked, [table] if isinstance(table, pa.Table) else table)
     with atomic_path(path, overwrite=overwrite, inputs=inputs) as temporary:
         if path.suffix.lower() != ".gz":
             write(plain, temporary, header)
@@ -65,13 +71,23 @@ def _writer(format: str) -> Writer:
     if format == "FITS":
         from .fits import write_fits
 
-        return write_fits
+        return partial(_after_a_survey, write_fits)
     if format == "VOTable":
         from .votable import write_votable
 
-        return write_votable
+        return partial(_after_a_survey, write_votable)
     if format == "Parquet":
         from .parquet import write_parquet
 
         return write_parquet
     return write_csv if format == "CSV" else write_ecsv
+
+
+def _after_a_survey(
+    write: Callable[[Pieces, Path, Mapping[str, str]], None],
+    tables: Iterator[pa.Table],
+    path: Path,
+    header: Mapping[str, str],
+) -> None:
+    with surveyed(tables, path.parent) as pieces:
+        write(pieces, path, header)

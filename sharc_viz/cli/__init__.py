@@ -5,6 +5,7 @@ so that `--help` answers at once.
 """
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -13,7 +14,19 @@ from importlib.metadata import version
 
 from sharc_viz.errors import SharcError
 
-COMMANDS = ("serve", "inspect", "train", "apply", "match", "fetch", "tune", "project", "report")
+COMMANDS = (
+    "serve",
+    "inspect",
+    "train",
+    "apply",
+    "match",
+    "fetch",
+    "tune",
+    "project",
+    "compare",
+    "candidates",
+    "report",
+)
 
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130  # as shells report SIGINT and SIGPIPE
@@ -34,6 +47,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has ″ or a user's labels
     args = build_parser().parse_args(argv)
     try:
         status = args.run(args)

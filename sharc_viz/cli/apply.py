@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from .options import add_catalog_options, catalog_from
+from .options import add_catalog_options, catalog_options
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
@@ -12,7 +12,18 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     parser = subparsers.add_parser("apply", help=summary, description=summary.capitalize() + ".")
     parser.add_argument("model", metavar="MODEL.sharc", help="a model from `sharc-viz train` or from the dashboard")
     add_catalog_options(parser)
-    parser.add_argument("--out", required=True, metavar="FILE", help="a .fits, .csv, .vot, .ecsv or .parquet file")
+    parser.add_argument(
+        "--out",
+        required=True,
+        metavar="FILE",
+        help="a .fits, .csv, .vot, .ecsv or .parquet file; for a folder of Parquet files, a folder",
+    )
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="a Dask scheduler, for a folder (default: this computer)"
+    )
+    parser.add_argument(
+        "--trust-shifted", action="store_true", help="classify even if the colors are shifted as a whole"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
     parser.add_argument(
         "--map", action="append", default=[], metavar="BAND=COLUMN,…", help="the columns for the model's bands"
@@ -21,30 +32,55 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sharc_viz.catalog.export import export_rows
+    from sharc_viz.catalog.catalog import read_catalog
+    from sharc_viz.catalog.export import provenance
+    from sharc_viz.catalog.streams import open_stream
     from sharc_viz.catalog.write import format_of
+    from sharc_viz.errors import SharcError
     from sharc_viz.files import check_writable
     from sharc_viz.model.band_matching import parse_band_map
     from sharc_viz.model.model import Model
-    from sharc_viz.progress import part
+    from sharc_viz.model.partitions import apply_to_folder, partition_sample
+    from sharc_viz.model.prediction import FLAGS, flag_notes
+    from sharc_viz.model.reading import Reading
+    from sharc_viz.model.streaming import apply_to_stream
 
     from .console import progress_bar
 
-    check_writable(args.out, overwrite=args.overwrite, inputs=[args.model, *args.catalog])
-    format_of(args.out)
+    inputs, roles = [Path(args.model), *map(Path, args.catalog)], catalog_options(args)
+    layout, folder = (
+        {name: roles.pop(name) for name in ("table", "label_by_file")},
+        inputs[1] if len(inputs) == 2 and inputs[1].is_dir() else None,
+    )
+    if not folder:
+        if args.scheduler:
+            raise SharcError(
+                "--scheduler shares out the files of a folder. Give a folder of Parquet files, or leave it out."
+            )
+        check_writable(args.out, overwrite=args.overwrite, inputs=inputs)
+        format_of(args.out)
     model, band_map = Model.load(args.model), parse_band_map(",".join(args.map))
     with progress_bar() as progress:
         progress(0, "Reading the catalog")
-        catalog = catalog_from(args)
-        prediction = model.predict(catalog, band_map, part(progress, 0.1, 0.8))
-        progress(0.8, f"Writing {args.out}")
-        record = {"model": Path(args.model).name, "bands": prediction.bands, "notes": prediction.notes}
-        export_rows(catalog, args.out, prediction.exported, settings=record, overwrite=args.overwrite)
+        stream = None if folder else open_stream(args.catalog, progress, **layout)
+        sample = read_catalog(stream.sample if stream else partition_sample(inputs[1]), **roles)
+        reading = Reading.of(model, sample, band_map, args.trust_shifted)
+        record = {"model": inputs[0].name, "bands": reading.bands, "notes": list(reading.notes)}
+        header, options = provenance(sample, record), {"overwrite": args.overwrite, "progress": progress}
+        if stream:
+            tally = apply_to_stream(reading, stream, args.out, header, inputs=inputs, **options)
+        else:
+            tally = apply_to_folder(reading, inputs[1], Path(args.out), header, scheduler=args.scheduler, **options)
 
+    notes, classes = (
+        [*reading.notes, *flag_notes(tally.flags, tally.rows)],
+        {name: tally.classes[name] for name in model.classes},
+    )
     if args.json:
-        counts = {"rows": len(catalog), "classes": prediction.class_counts, "flags": prediction.flag_counts}
-        print(json.dumps(record | counts | {"simulated": catalog.simulated or model.simulated}, indent=2))
-        return
-    classes = [f"  {name}: {count:,}" for name, count in prediction.class_counts.items()]
-    simulated = " simulated" * catalog.simulated
-    print(f"Wrote {len(catalog):,}{simulated} rows to {args.out}", *classes, *prediction.notes, sep="\n")
+        counts = {"rows": tally.rows, "classes": classes, "flags": {flag: tally.flags[flag] for flag in FLAGS}}
+        print(
+            json.dumps(record | counts | {"notes": notes, "simulated": sample.simulated or model.simulated}, indent=2)
+        )
+    else:
+        lines = [f"  {name}: {count:,}" for name, count in classes.items()]
+        print(f"Wrote {tally.rows:,}{' simulated' * sample.simulated} rows to {args.out}", *lines, *notes, sep="\n")

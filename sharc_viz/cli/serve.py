@@ -27,6 +27,7 @@ def run(args: argparse.Namespace) -> None:
         if not Path(path).exists():
             raise SharcError(f"{path} does not exist. Check its name and folder.")
 
-    from components.server import Launch, serve  # noqa: TID251
+    from components.entry import Launch  # noqa: TID251
+    from components.serving import serve  # noqa: TID251
 
     serve(Launch.from_arguments(args), args.port, open_browser=not args.no_browser)

@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _describe(model: "Model", catalog: "Catalog", path: str) -> dict[str, Any]:
     from sharc_viz.catalog.colors import ColorSet, usable_rows
-    from sharc_viz.model.prediction import SIMULATED_NOTE
+    from sharc_viz.model.reading import SIMULATED_NOTE
 
     every_color = ColorSet("", tuple(color for member in model.members for color in member.color_set.colors))
     usable, unusable = usable_rows(catalog, every_color)

@@ -71,7 +71,7 @@ def draw_scene(axes: Axes, scene: Scene, viewport: Viewport | None = None, *, ke
 def _draw_key(axes: Axes, scene: Scene, coloring: Coloring, points: Raster) -> None:
     if isinstance(coloring, ByCategory):
         counts = coloring.counts(np.flatnonzero(scene.x.known & scene.y.known))
-        entries = zip([*coloring.names, "No value"], [*coloring.colors, NO_VALUE], counts, strict=True)
+        entries = zip([*coloring.names, coloring.column.blank], [*coloring.colors, NO_VALUE], counts, strict=True)
         present = [(name, color) for name, color, count in entries if count][:MOST_COLORS]
         marks = [Line2D([], [], marker="o", markersize=4, linestyle="", color=color) for _, color in present]
         per_row = max(

@@ -22,8 +22,9 @@ class Viewport:
     @classmethod
     def framing(cls, x: Column, y: Column, width: int, height: int, pixel_ratio: float = 1.0) -> "Viewport":
         """The view of nearly all points: a few outliers must not shrink the rest into a corner."""
-        both = np.isfinite(x.plotted) & np.isfinite(y.plotted)
-        return cls(framed_range(x.plotted[both]), framed_range(y.plotted[both]), width, height, pixel_ratio)
+        rows = slice(None, None, max(min(x.known_count, y.known_count) // _MOST_VALUES_FOR_PERCENTILES, 1))
+        both = np.isfinite(x.plotted[rows]) & np.isfinite(y.plotted[rows])
+        return cls(framed_range(x.plotted[rows][both]), framed_range(y.plotted[rows][both]), width, height, pixel_ratio)
 
     def with_equal_scales(self) -> "Viewport":
         """Widened along one axis, so that a unit is as long on both."""

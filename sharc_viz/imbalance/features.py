@@ -61,7 +61,7 @@ class FeatureSet:
 def differences(terms: tuple[Color, ...], magnitudes: Mapping[str, np.ndarray]) -> np.ndarray:
     """Rows by terms, in float32."""
     known = {band: np.where(np.abs(values) < MAX_VALUE, values, np.nan) for band, values in magnitudes.items()}
-    table = np.empty((len(next(iter(known.values()))), len(terms)), np.float32)
+    table = np.empty((len(terms), len(next(iter(known.values())))), np.float32).T  # filled column by column
     for index, (first, second) in enumerate(terms):
         table[:, index] = known[first] - known[second] if second else known[first]
     return table

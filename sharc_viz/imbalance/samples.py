@@ -70,7 +70,7 @@ class Sample:
         by_column = {band.column: band for band in chosen}
         if len(by_column) < 2:
             raise SharcError(f"{catalog.name} gives fewer than two bands. Name the columns to use (--bands a,b,c).")
-        magnitudes, codes = read_bands(by_column, catalog), catalog.labels.values
+        magnitudes, codes = read_bands(by_column, catalog.table), catalog.labels.values
 
         kept, removed = np.ones(len(catalog), bool), dict[str, int | None]()
 

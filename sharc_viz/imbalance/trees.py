@@ -34,7 +34,7 @@ class Trees:
         probabilities = np.full((len(values), len(self.seen)), np.nan, np.float32)
         if rows.any():
             probabilities[rows] = 0
-            probabilities[np.ix_(rows, self.seen)] = LIBRARIES[self.kind].predict(self.model, values[rows])
+            probabilities[np.ix_(rows, np.array(self.seen))] = LIBRARIES[self.kind].predict(self.model, values[rows])
         return probabilities
 
     def to_bytes(self) -> bytes:

@@ -8,7 +8,7 @@ import numpy as np
 from ..catalog.bands import Band, magnitudes
 from ..catalog.catalog import Catalog
 from ..catalog.roles import match_band
-from ..catalog.table import listed
+from ..catalog.table import SourceTable, listed
 from ..catalog.values import match_name
 from ..errors import SharcError
 from ..progress import Progress, silent
@@ -50,13 +50,13 @@ def match_bands(wanted: Mapping[str, Band], catalog: Catalog, band_map: BandMap)
 
 
 def read_bands(
-    bands: Mapping[str, Band], catalog: Catalog, rows: np.ndarray | None = None, progress: Progress = silent
+    bands: Mapping[str, Band], table: SourceTable, rows: np.ndarray | None = None, progress: Progress = silent
 ) -> dict[str, np.ndarray]:
     """The magnitudes of `rows`, or of all, under the same names."""
     values = {}
     for done, (name, band) in enumerate(bands.items()):
         progress(done / len(bands), f"Reading {band.column}")
-        values[name] = magnitudes(band, lambda column: catalog.table.read([column], rows).column(0))
+        values[name] = magnitudes(band, lambda column: table.read([column], rows).column(0))
     return values
 
 

@@ -22,10 +22,12 @@ from ..progress import Progress, silent
 from ..projection.network import TrainedNetwork
 from ..selection.regions import inside_regions
 from ..selection.selection import Steps
-from .band_matching import BandMap, match_bands
+from .band_matching import BandMap
 from .member import Member
 from .prediction import Prediction, predict
+from .reading import Reading
 from .tables import to_astropy
+from .tree_member import TreeMember
 
 if TYPE_CHECKING:
     from astropy.table import Table
@@ -46,23 +48,34 @@ class Model:
     simulated: bool = False
     version: str = __version__  # of the SHARC-viz that trained it
     regions: dict[str, Steps] = field(default_factory=dict)  # drawn on the first member's map, by name
+    trees: TreeMember | None = None  # if given, they classify, and the members only place
 
     def __post_init__(self) -> None:
-        if len({member.classes for member in self.members}) != 1:
-            raise SharcError("A model needs one or more maps, all with the same classes among their training rows.")
+        if len({member.classes for member in self.parts}) != 1:
+            raise SharcError(
+                "A model needs one or more maps or trees, all with the same classes among their training rows."
+            )
         check_consolidation(self.method, self.entropy_limit)
         for steps in self.regions.values():  # a damaged one fails now, and not after the long work
             inside_regions(np.zeros((1, 2), np.float32), steps)
 
     @property
+    def parts(self) -> list[Member | TreeMember]:
+        return [*self.members, *filter(None, [self.trees])]
+
+    @property
     def classes(self) -> tuple[str, ...]:
         """Empty for a model that was trained without labels, and only places rows."""
-        return self.members[0].classes
+        return self.parts[0].classes
 
     @property
     def bands(self) -> dict[str, Band]:
         """The bands that a catalog needs, by their columns in the training catalog."""
-        return {band.column: band for member in self.members for band in member.bands}
+        return {band.column: band for member in self.parts for band in member.bands}
+
+    @classmethod
+    def from_trees(cls, trees: TreeMember, scores: Scores | None = None) -> "Model":
+        return cls((), scores=scores, trained_on=trees.trained_on, simulated=trees.simulated, trees=trees)
 
     @classmethod
     def from_networks(
@@ -81,18 +94,30 @@ class Model:
             return model
         tested = (each.map.rows[each.map.space.test_codes[each.map.rows] != NO_CATEGORY] for each in trained)
         rows = reduce(np.intersect1d, tested)
-        predicted = predict(model, space.catalog, model.bands, silent, rows).codes
+        predicted = predict(Reading(model, model.bands), space.catalog.table, silent, rows).codes
         return replace(model, scores=Scores.of(space.codes[rows], predicted, model.classes))
 
-    def predict(self, catalog: Catalog, band_map: BandMap | None = None, progress: Progress = silent) -> Prediction:
-        """Place and classify every row. `band_map` names the columns of bands that are not found by themselves."""
-        return predict(self, catalog, match_bands(self.bands, catalog, band_map or {}), progress)
+    def predict(
+        self,
+        catalog: Catalog,
+        band_map: BandMap | None = None,
+        progress: Progress = silent,
+        *,
+        trust_shifted: bool = False,
+    ) -> Prediction:
+        """Place and classify every row. `band_map` names the columns of bands that are not found by themselves.
 
-    def apply(self, catalog: Any, band_map: BandMap | None = None, progress: Progress = silent) -> "Table":
+        A catalog whose colors are shifted as a whole, as by Vega magnitudes, gets no classes unless `trust_shifted`.
+        """
+        return predict(Reading.of(self, catalog, band_map, trust_shifted), catalog.table, progress)
+
+    def apply(
+        self, catalog: Any, band_map: BandMap | None = None, progress: Progress = silent, *, trust_shifted: bool = False
+    ) -> "Table":
         """Every row and column of a catalog, a file or a table, with the predictions. `meta` holds the notes."""
         catalog = catalog if isinstance(catalog, Catalog) else read_catalog(catalog)
-        prediction = self.predict(catalog, band_map, progress)
-        table = to_astropy(with_columns(catalog, prediction.exported))
+        prediction = self.predict(catalog, band_map, progress, trust_shifted=trust_shifted)
+        table = to_astropy(with_columns(catalog.table, prediction.exported))
         table.meta.update(provenance(catalog), notes=prediction.notes)
         return table
 
@@ -114,6 +139,9 @@ class Model:
             description, member_arrays = member.to_parts()
             manifest["members"].append(description)
             arrays |= nested(f"members/{index}", member_arrays)
+        if self.trees:
+            manifest["trees"], tree_arrays = self.trees.to_parts()
+            arrays |= nested("trees", tree_arrays)
         if self.regions:
             manifest["regions"] = self.regions
         if self.scores:
@@ -138,6 +166,9 @@ class Model:
                 simulated=origin.get("simulated", False),
                 version=origin.get("sharc_viz", ""),
                 regions=dict(manifest.get("regions", {})),
+                trees=TreeMember.from_parts(manifest["trees"], within("trees", arrays))
+                if "trees" in manifest
+                else None,
             )
 
 

@@ -51,7 +51,7 @@ class TreeMember:
     def probabilities(self, catalog: Catalog, progress: Progress = silent) -> np.ndarray:
         """Catalog rows by classes. NaN where too many bands lack, and far outside the training colors."""
         matched = match_bands({band.column: band for band in self.bands}, catalog, {})
-        magnitudes = read_bands(self.as_in_training(matched), catalog)
+        magnitudes = read_bands(self.as_in_training(matched), catalog.table)
         probabilities = np.empty((len(catalog), len(self.classes)), np.float32)
         for start in range(0, len(catalog), _BLOCK_ROWS):
             progress(start / len(catalog), f"Classifying row {start + 1:,} of {len(catalog):,}")

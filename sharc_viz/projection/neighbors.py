@@ -57,9 +57,9 @@ class NeighborIndex:
         search = self._search(k, queries, summed=classes, weights=memberships, in_order=in_order)
         return Neighborhoods(search.sums, search.counts, search.squared_radii)
 
-    def nearest(self, k: int, queries: np.ndarray | None = None) -> np.ndarray:
+    def nearest(self, k: int, queries: np.ndarray | None = None, *, in_order: bool = False) -> np.ndarray:
         """The rows of exactly k neighbors of each query, in no order."""
-        return self._search(k, queries, summed=0).neighbors
+        return self._search(k, queries, summed=0, in_order=in_order).neighbors
 
     def _search(
         self,

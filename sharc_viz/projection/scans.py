@@ -74,6 +74,9 @@ def kth_smallest(values: np.ndarray, rows: int, k: int, high: np.float32, up_to_
     `up_to_high` of the values, at least k, are known to lie up to `high`. None is negative.
     """
     low, up_to_low = np.float32(-1), 0
+    if k == 1 < up_to_high:
+        high = smallest_above(values, rows, low)
+        return high, count_up_to(values, rows, high)
     # A count of neighbors grows about as the square of their squared distance.
     probe = np.float32(high * np.sqrt(np.float32(k) / np.float32(up_to_high)))
     attempts = 0

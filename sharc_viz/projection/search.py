@@ -12,10 +12,12 @@ import numpy as np
 from ..lanes import WIDTH, bits_up_to, filled, first_bit, load, maximum, minimum, store, total, where_up_to
 from ..parallel import kernel
 from .kdtree import Boxes, KdTree
-from .scans import count_up_to, kth_smallest, squared_distances
+from .scans import FAR, count_up_to, kth_smallest, smallest_above, squared_distances
 
 _ROUNDING = np.float32(1.00001)  # boxes and points round their distances differently
 _MARGIN = np.float32(1.2)
+_FEW = 8
+_PADDING_BEYOND = FAR * FAR / np.float32(2)
 _SHORTEST_REACH = np.float32(1e-20)
 
 
@@ -51,8 +53,7 @@ def answer(search: Search, start: int, stop: int, query: np.ndarray, leaves: np.
             reached = count_up_to(distances, found, reach)
             if reached >= search.k:
                 break
-            growth = min(np.sqrt(np.float32(search.k) / np.float32(reached + 1)) * _MARGIN, np.float32(2))
-            scanned_to, reach = reach, max(reach * growth, _SHORTEST_REACH)
+            scanned_to, reach = reach, max(_widened(reach, reached, search.k, distances, found), _SHORTEST_REACH)
 
         row = search.query_rows[place]
         radius, count = kth_smallest(distances, found, search.k, reach, reached)
@@ -61,6 +62,17 @@ def answer(search: Search, start: int, stop: int, query: np.ndarray, leaves: np.
             _list_neighbors(search, row, leaves, distances, found)
         else:
             _sum_neighbors(search, row, query, leaves, distances, found)
+
+
+@kernel
+def _widened(reach: np.float32, reached: int, k: int, distances: np.ndarray, found: int) -> np.float32:
+    if k > _FEW:
+        return reach * min(np.sqrt(np.float32(k) / np.float32(reached + 1)) * _MARGIN, np.float32(2))
+    # A few neighbors vary too much to guess from their count, but those among the scanned points bound them.
+    bound = reach
+    for _ in range(k - reached):
+        bound = smallest_above(distances, found, bound)
+    return bound if bound < _PADDING_BEYOND else reach * np.float32(4)
 
 
 @kernel

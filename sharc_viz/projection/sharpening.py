@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
+from itertools import pairwise
 from numbers import Integral
 
 import numpy as np
@@ -9,11 +10,13 @@ import numpy as np
 from ..errors import SharcError
 from ..progress import Progress, silent
 from .axes import WorkingAxes
+from .kdtree import in_tree_order
 from .neighbors import Neighborhoods, NeighborIndex, as_points
 
 MOST_ITERATIONS = 100
 _GRADIENT_FLOOR = 1e-5
 _STEP_PER_RADIUS = 0.1
+_BLOCK_ROWS = 65_536
 
 
 def default_k(rows: int) -> int:
@@ -90,12 +93,19 @@ class Sharpening:
         return iterations in self._snapshots
 
     def place(self, points: np.ndarray, iterations: int, progress: Progress = silent) -> np.ndarray:
-        """Step other points through the snapshots. They follow the density without changing it."""
-        for done, snapshot in enumerate(list(self.snapshots(iterations))[:-1]):
-            progress(done / iterations, f"Placing {len(points):,} more sources")
-            found = NeighborIndex(snapshot).offset_sums(self.k + 1, points)
-            points = self._step(points, found)
-        return points
+        """Step other points through the snapshots: in each, a point moves as the nearest fitted one does."""
+        if not len(points) or not iterations:
+            return points
+        snapshots = list(self.snapshots(iterations))
+        steps = [(NeighborIndex(before), after - before) for before, after in pairwise(snapshots)]
+        order, placed = in_tree_order(points)[1], np.empty_like(points)
+        for start in range(0, len(points), _BLOCK_ROWS):
+            progress(start / len(points), f"Placing {len(points):,} more sources")
+            moving = points.take(rows := order[start : start + _BLOCK_ROWS], axis=0)
+            for index, moves in steps:
+                moving += moves.take(index.nearest(1, moving, in_order=True)[:, 0], axis=0)
+            placed[rows] = moving
+        return placed
 
     def _step(self, points: np.ndarray, found: Neighborhoods) -> np.ndarray:
         # With g = 2 Σ / h², the step α g / max(|g|, floor) is α Σ / max(|Σ|, floor h² / 2).

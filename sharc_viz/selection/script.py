@@ -38,7 +38,9 @@ def python_script(map: Map, selection: Selection | None, read_options: dict[str,
         if paths
         else "sv.simulated_catalog()"
     )
-    if options and not paths:
+    if not paths and not catalog.simulated:
+        source = f"sv.read_catalog(table{_keywords(options)})  # the table that you explored"
+    elif options and not paths:
         source += f".with_roles({_keywords(options).removeprefix(', ')})"
     lines = ["import sharc_viz as sv", "", f"catalog = {source}"]
     names: dict[str, str] = {}

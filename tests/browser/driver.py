@@ -126,7 +126,8 @@ class Dashboard:
         """A plot's box on the screen, and its axis ranges."""
         return self.page.evaluate(
             """(name) => {
-                const plot = Bokeh.documents[0].get_model_by_name(name), view = Bokeh.index.find_one(plot);
+                const named = [...Bokeh.documents[0].all_models].filter((model) => model.name === name && model.x_range && Bokeh.index.find_one(model));
+                const plot = named.sort((a, b) => b.inner_width - a.inner_width)[0], view = Bokeh.index.find_one(plot);
                 const canvas = view.canvas_view.el.getBoundingClientRect(), box = view.frame.bbox;
                 return {left: canvas.left + box.left, top: canvas.top + box.top, width: box.width, height: box.height,
                         x: [plot.x_range.start, plot.x_range.end], y: [plot.y_range.start, plot.y_range.end]};
@@ -171,6 +172,10 @@ class Dashboard:
     @property
     def selected(self):
         return int(self.text("#selection-size").split()[0].replace(",", ""))
+
+    def where(self, condition):
+        self.page.get_by_label("Select where").fill(condition)
+        self.page.keyboard.press("Enter")
 
     def keep(self, name):
         """Name the selection."""

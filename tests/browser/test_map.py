@@ -2,6 +2,7 @@ import base64
 
 import numpy as np
 import pandas as pd
+import requests
 from astropy.table import Table
 from matplotlib.path import Path as Polygon
 
@@ -115,3 +116,11 @@ def test_the_picker_opens_a_file_beside_the_catalog(wise_server, open_tab):
     tab.unfold("Open")
     tab.page.locator(".files").get_by_text("sdss_dr17.csv.gz").click()
     tab.wait_for_text("#shown", "of 99,999 shown")
+
+
+def test_only_the_printed_link_admits(sample_server):
+    base = sample_server.url.rsplit("/", 1)[0]
+    for path, status in [("/", 403), ("/app", 404), ("/ws", 404), (f"/{'0' * 32}", 404)]:
+        reply = requests.get(base + path, timeout=30, allow_redirects=False)
+        assert reply.status_code == status
+        assert sample_server.url.rsplit("/", 1)[1] not in reply.text

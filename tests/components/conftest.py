@@ -1,27 +1,8 @@
-from queue import Empty, SimpleQueue
-
 import pytest
 
-from components.access import Folders
-from components.state.session import Session
 from sharc_viz.catalog.simulated import simulate
 from sharc_viz.catalog.write import write_table
-
-
-class HeadlessSession(Session):
-    """A session whose page thread is the test's."""
-
-    def __init__(self, *roots):
-        self._inbox = SimpleQueue()
-        super().__init__(Folders(roots), self._inbox.put)
-
-    def settle(self):
-        while self.jobs.is_running() or not self._inbox.empty():
-            try:
-                self._inbox.get(timeout=300)()
-            except Empty:
-                pytest.fail("A job never ended")
-        return self
+from tests.components.headless import HeadlessSession
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 from tornado.httputil import HTTPHeaders, HTTPServerRequest, RequestStartLine
 
-from components import server
+from components import entry
 from components.access import Folders, admits
 from sharc_viz import SharcError
 
@@ -44,9 +44,9 @@ def test_anyone_else_must_be_signed_in(other):
 
 def test_a_refused_client_gets_a_notice_and_no_state(monkeypatch):
     context = SimpleNamespace(request=SimpleNamespace(_request=request("192.0.2.7")))
-    monkeypatch.setattr(server.pn, "state", SimpleNamespace(curdoc=SimpleNamespace(session_context=context), user=None))
-    monkeypatch.setattr(server, "Session", None)
-    assert "This dashboard is private" in server.page_for_request(server.Launch()).template.render()
+    monkeypatch.setattr(entry.pn, "state", SimpleNamespace(curdoc=SimpleNamespace(session_context=context), user=None))
+    monkeypatch.setattr(entry, "Session", None)
+    assert "This dashboard is private" in entry.page_for_request(entry.Launch()).template.render()
 
 
 def test_no_path_leads_out_of_the_allowed_folders(tmp_path):

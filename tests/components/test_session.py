@@ -1,3 +1,7 @@
+import gc
+import threading
+import weakref
+
 import numpy as np
 from astropy.table import Table
 
@@ -5,6 +9,7 @@ from components.state.rows import Rows
 from sharc_viz import read_catalog
 from sharc_viz.figures.coloring import ByValue
 from sharc_viz.projection.maps import make_map
+from tests.components.headless import HeadlessSession
 
 
 def test_opens_on_a_finished_and_scored_map(session):
@@ -81,3 +86,16 @@ def test_exports_of_simulated_rows_say_so(session):
     assert "simulated" in path.name
     assert {"map_x", "pred_class"} <= set(Table.read(path).colnames)
     assert read_catalog(path).simulated
+
+
+def test_a_closed_session_is_freed(tmp_path, catalog_file):
+    session = HeadlessSession(tmp_path)
+    session.start((catalog_file,), work_id="new")
+    remains = weakref.ref(session.settle().data.space)
+    session.close()
+    del session
+    for thread in threading.enumerate():
+        if thread.daemon and not thread.name.startswith(("kernel", "Thread", "tqdm")):
+            thread.join(5)
+    gc.collect()
+    assert remains() is None

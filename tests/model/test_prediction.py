@@ -76,7 +76,7 @@ def test_bad_rows_are_kept_and_flagged(model, frame):
 def test_blocks_and_chunks_change_nothing(model, frame, monkeypatch):
     whole = predict(model, frame)
     monkeypatch.setattr(prediction, "_BLOCK_ROWS", 300)
-    chunks = [predict(model, chunk, whole.matched) for chunk in (frame[:1], frame[1:])]
+    chunks = [predict(model, chunk, whole.reading.matched) for chunk in (frame[:1], frame[1:])]
     np.testing.assert_array_equal(np.concatenate([chunk.codes for chunk in chunks]), whole.codes)
     np.testing.assert_array_equal(sum(chunk.color_counts[0] for chunk in chunks), whole.color_counts[0])
 
@@ -118,6 +118,7 @@ def test_vega_magnitudes_are_noticed(model, frame, unseen):
     for phrase in ("Most rows lie far outside", "redder than any training class", "J−W2", "Vega"):
         assert said(result, phrase)
     assert not said(result, "g−r")
+    assert (result.codes == -1).all()
     assert not said(predict(model, frame[unseen.labels.values[frame.index] == 2]), "Vega")  # quasars alone are no shift
 
 

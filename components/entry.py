@@ -1,21 +1,20 @@
-"""From a request to a page: the check of the client, and the server behind `sharc-viz serve`."""
+"""From a request to a page: the client is checked before any state is built."""
 
 import argparse
-import socket
-import webbrowser
-from collections.abc import Sequence
-from contextlib import suppress
+import gc
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from threading import Thread
+from threading import Thread, Timer
 from typing import Any
 
 import panel as pn
+import pyarrow as pa
 
+from sharc_viz.catalog.catalog import Catalog
 from sharc_viz.cli.options import catalog_options
 from sharc_viz.cli.serve import add_dashboard_options
-from sharc_viz.errors import SharcError
 from sharc_viz.figures.raster import compile_ahead
 
 from .access import Folders, admits
@@ -24,8 +23,7 @@ from .views.html import render
 from .views.page import build_page
 from .views.ticks import dispatcher
 
-_USUAL_PORT = 5006
-_TOKEN_LIFETIME_S = 7 * 24 * 3600  # a tab that the browser restores days later must still connect
+_JOBS_END_S = 2
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,8 @@ class Launch:
     paths: tuple[Path, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)  # of `read_catalog`
     roots: tuple[Path, ...] = ()
+    catalog: Catalog | None = None  # in place of paths
+    on_session: Callable[[Session], None] | None = None
 
     @classmethod
     def from_arguments(cls, arguments: argparse.Namespace) -> "Launch":
@@ -58,50 +58,34 @@ def page_for_request(launch: Launch) -> pn.Template:
     # Bokeh's public stand-in for the request takes its headers from a token, which a client can write.
     request = getattr(context.request, "_request", None)
     if request is None or not admits(request, pn.state.user):
-        return pn.Template(render("refusal.html"))
+        return pn.Template(render("refusal.html", has_link=False))
 
-    _warm_up()
+    warm_up()
     session = Session(launch.folders, dispatcher(document))
+    session.data.given = launch.catalog
+    if launch.on_session:
+        launch.on_session(session)
     page, work_id = build_page(session), context.request.arguments.get("work", [b""])[0].decode(errors="replace")
     # A tab that never connects, like a link preview, starts no work.
     document.on_event(
         "document_ready", lambda _: session.jobs.post(lambda: session.start(launch.paths, launch.options, work_id))
     )
-    document.on_session_destroyed(lambda _: session.close())
+    document.on_session_destroyed(lambda _: _close(session))
     return page
 
 
+def _close(session: Session) -> None:
+    def give_back_memory() -> None:
+        gc.collect()
+        for pool in (pa.default_memory_pool(), pa.system_memory_pool()):  # the second is also NumPy's
+            pool.release_unused()
+
+    session.close()
+    timer = Timer(_JOBS_END_S, give_back_memory)
+    timer.daemon = True
+    timer.start()
+
+
 @cache
-def _warm_up() -> None:
+def warm_up() -> None:
     Thread(target=compile_ahead, daemon=True).start()
-
-
-def serve(launch: Launch, port: int | None, open_browser: bool) -> None:
-    """Serve the dashboard to this computer alone, until interrupted."""
-    _warm_up()
-    port = _free_port(port)
-    server = pn.serve(
-        lambda: page_for_request(launch),
-        address="127.0.0.1",
-        port=port,
-        websocket_origin=[f"localhost:{port}", f"127.0.0.1:{port}"],
-        session_token_expiration=_TOKEN_LIFETIME_S,
-        title="SHARC-viz",
-        location=False,
-        start=False,
-        show=False,
-        verbose=False,
-    )
-    link = f"http://localhost:{port}/"
-    print(f"SHARC-viz is at {link}\nPress Ctrl-C to stop it.", flush=True)
-    server.start()
-    if open_browser:
-        Thread(target=webbrowser.open, args=(link,), daemon=True).start()
-    server.io_loop.start()
-
-
-def _free_port(wanted: int | None) -> int:
-    for port in (_USUAL_PORT, 0) if wanted is None else (wanted,):
-        with suppress(OSError, OverflowError), socket.create_server(("127.0.0.1", port)) as listener:
-            return int(listener.getsockname()[1])
-    raise SharcError(f"Port {wanted} is taken or not allowed. Choose another with --port.")
