@@ -1,7 +1,5 @@
 """A model applied to a large survey, against Keras and then scikit-learn, and to one ten times as large."""
 
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +13,7 @@ from sharc_viz.model.member import Member
 from sharc_viz.model.training import train_model
 
 from . import baselines
-from .harness import Result, peak_memory, seconds
+from .harness import Result, timed_command
 from .inputs import enlarged, real_catalog
 
 
@@ -49,14 +47,7 @@ def run(quick: bool) -> Iterator[Result]:
         model.save(saved := Path(folder, "model.sharc"))
         for size in (rows, 10 * rows):
             arguments = ["apply", saved, enlarged(size), "--out", Path(folder, "out.parquet"), "--overwrite"]
-            with subprocess.Popen(
-                [sys.executable, "-m", "sharc_viz", *arguments], stdout=subprocess.DEVNULL
-            ) as process:
-                with peak_memory(process.pid) as megabytes:
-                    elapsed = seconds(process.wait)
-            if process.returncode:
-                raise RuntimeError("sharc-viz apply failed")
-            yield Result(f"sharc-viz apply, {size:,} rows of Parquet", elapsed, notes=f"peak {megabytes[0]:,.0f} MB")
+            yield timed_command(f"sharc-viz apply, {size:,} rows of Parquet", *arguments)
 
 
 def _as_keras(member: Member):

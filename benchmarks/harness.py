@@ -1,6 +1,8 @@
 """Clocks, memory gauges and the rows of the result table."""
 
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -69,3 +71,12 @@ def private_home() -> Iterator[None]:
         patch.dict(os.environ, SHARC_VIZ_HOME=folder, SHARC_VIZ_CACHE=folder),
     ):
         yield
+
+
+def timed_command(work: str, *arguments: object) -> Result:
+    command = [sys.executable, "-m", "sharc_viz", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process, peak_memory(process.pid) as megabytes:
+        elapsed = seconds(process.wait)
+    if process.returncode:
+        raise RuntimeError(f"{work} failed")
+    return Result(work, elapsed, notes=f"peak {megabytes[0]:,.0f} MB")

@@ -1,7 +1,5 @@
 """Each feature at each size, from Python and from the command line, with its peak memory."""
 
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,7 +9,7 @@ import sharc_viz as sv
 from sharc_viz.classify.classification import classify_map
 
 from . import baselines
-from .harness import Result, peak_memory, seconds, typical_seconds
+from .harness import Result, peak_memory, seconds, timed_command, typical_seconds
 from .inputs import enlarged, scaled_colors
 
 
@@ -64,14 +62,7 @@ def _from_python(path: Path, rows: int, folder: Path) -> Iterator[Result]:
 
 def _from_commands(path: Path, rows: int, folder: Path, quick: bool) -> Iterator[Result]:
     def command(*arguments: object) -> Result:
-        with subprocess.Popen(
-            [sys.executable, "-m", "sharc_viz", *map(str, arguments)], stdout=subprocess.DEVNULL
-        ) as process:
-            with peak_memory(process.pid) as megabytes:
-                elapsed = seconds(process.wait)
-        if process.returncode:
-            raise RuntimeError(f"sharc-viz {arguments[0]} failed")
-        return Result(f"command: {arguments[0]}, {rows:,} rows", elapsed, notes=f"peak {megabytes[0]:,.0f} MB")
+        return timed_command(f"command: {arguments[0]}, {rows:,} rows", *arguments)
 
     model, out = folder / "model.sharc", ["--out", folder / "out.parquet", "--overwrite"]
     yield command("inspect", path)

@@ -11,24 +11,17 @@ from holoviews.operation.datashader import datashade
 hv.extension("bokeh")
 rows = pn.state.as_cached("rows", lambda: pd.read_parquet(sys.argv[1]))
 color_by = pn.widgets.Select(label="Color by", options=["Class", "Redshift"])
-plots = pn.Row()
+aggregator = pn.bind(lambda name: ds.count_cat("class") if name == "Class" else ds.mean("redshift"), color_by)
 
 
-def draw(*_: object) -> None:
-    aggregator = ds.count_cat("class") if color_by.value == "Class" else ds.mean("redshift")
+def plot(name: str, x: str, y: str, width: int, height: int) -> hv.DynamicMap:
+    def set_name(plot: hv.plotting.Plot, element: object) -> None:
+        plot.state.name = name
 
-    def plot(name: str, x: str, y: str, width: int, height: int) -> hv.DynamicMap:
-        def set_name(plot: hv.plotting.Plot, element: object) -> None:
-            plot.state.name = name
-
-        options = {"active_tools": ["lasso_select", "wheel_zoom"], "tools": ["lasso_select"], "hooks": [set_name]}
-        return datashade(hv.Points(rows, [x, y], ["class", "redshift"]), aggregator=aggregator).opts(
-            width=width, height=height, **options
-        )
-
-    plots[:] = [hv.link_selections(plot("Map", "x", "y", 860, 700) + plot("Upper plot", "u_g", "g_r", 330, 330))]
+    options = {"active_tools": ["lasso_select", "wheel_zoom"], "tools": ["lasso_select"], "hooks": [set_name]}
+    points = hv.Dataset(rows).to(hv.Points, [x, y], ["class", "redshift"], groupby=[])
+    return datashade(points, aggregator=aggregator).opts(width=width, height=height, **options)
 
 
-color_by.param.watch(draw, "value")
-draw()
+plots = hv.link_selections(plot("Map", "x", "y", 860, 700) + plot("Upper plot", "u_g", "g_r", 330, 330))
 pn.Column(color_by, plots).servable()

@@ -6,15 +6,8 @@
   }
   const note = (name) =>
     requestAnimationFrame(() => setTimeout(() => stopwatch.paints.push([name, (performance.now() - stopwatch.start) / 1000])));
-  const known = new WeakSet();
-  const findPictures = () => {
-    for (const model of Bokeh.documents[0].all_models) {
-      if (model.type !== "GlyphRenderer" || !model.glyph.type.startsWith("Image") || known.has(model)) continue;
-      known.add(model);
-      model.data_source.properties.data.change.connect(() => note(model.name ?? "stock"));
-      if (stopwatch.start) note(model.name ?? "stock"); // a plot that was made anew
-    }
-  };
-  findPictures();
-  Bokeh.documents[0].on_change(({ attr }) => attr === "children" && setTimeout(findPictures), true);
+  for (const model of Bokeh.documents[0].all_models) {
+    if (model.type !== "GlyphRenderer" || !model.glyph.type.startsWith("Image")) continue;
+    model.data_source.properties.data.change.connect(() => note(model.name ?? "stock"));
+  }
 }

@@ -61,7 +61,8 @@ class Explorer:
     def _repr_html_(self) -> str:
         # The page is laid out for a desktop, so a narrow cell gets a smaller copy.
         frame = f"width: 133.3%; height: {self._height * 4 // 3}px; border: 0; scale: 0.75; transform-origin: 0 0"
-        return f'<div style="height: {self._height}px; overflow: hidden"><iframe src="{escape(self.url)}" style="{frame}"></iframe></div>'
+        page = f'<iframe src="{escape(self.url)}" style="{frame}"></iframe>'
+        return f'<div style="height: {self._height}px; overflow: hidden">{page}</div>'
 
 
 def explore(table: Any, *, height: int = 640, port: int | None = None, **roles: Any) -> Explorer:

@@ -12,9 +12,9 @@ from sharc_viz.figures.charts import Chart, Series
 
 from ..state.session import Session
 from .plot_style import style_plot
+from .ticks import watch
 
 _LONGEST_LEGEND_LINE = 26
-from .ticks import watch
 
 
 def chart_view(
@@ -28,20 +28,26 @@ def chart_view(
     """Shows `chart()` whenever a parameter that it `follows` changes, and offers it for export."""
     pane = pn.pane.Bokeh(sizing_mode="stretch_width", height=height, margin=0, visible=False, css_classes=["chart"])
 
+    drawn: Chart | None = None
+
     def show() -> None:
+        nonlocal drawn
         shown = chart()
         if shown and not any(len(series.x) for series in shown.series):
             shown = None
-        figure = _figure(shown, height) if shown else None
-        if figure and on_range:
+        session.exports.offer_figure(name, shown)
+        pane.visible = bool(shown)
+        if shown is None or shown is drawn:  # hiding is much quicker than taking a figure apart
+            return
+        drawn, figure = shown, _figure(shown, height)
+        if on_range:
             figure.add_tools(box := BoxSelectTool(dimensions="width", renderers=[]))
             figure.toolbar.active_drag = box
             figure.on_event(
                 "selectiongeometry",
                 lambda event: event.final and on_range(*sorted(event.geometry[end] for end in ("x0", "x1"))),
             )
-        pane.param.update(object=figure, visible=bool(shown))
-        session.exports.offer_figure(name, shown)
+        pane.object = figure
 
     watch(follows, show)
     show()

@@ -10,6 +10,7 @@ from bokeh import models
 from bokeh.plotting import figure
 
 from sharc_viz.figures.backdrop import decision_backdrop
+from sharc_viz.figures.raster import Raster
 from sharc_viz.figures.scene import Scene
 from sharc_viz.figures.viewport import Viewport
 
@@ -184,8 +185,10 @@ class ScenePlot(param.Parameterized):
             post(lambda: self._put("points", raster.image, scene, viewport))
             post(lambda: setattr(self, "raster", raster))
         if self._needs("selected", *points, scene.selected):
-            selected = None if scene.selected is None else scene.points(viewport, scene.selected).image
-            post(lambda: self._put("selected", selected, scene, viewport))
+            selected, part = (
+                (None, viewport) if scene.selected is None else _trimmed(scene.points(viewport, scene.selected))
+            )
+            post(lambda: self._put("selected", selected, scene, part))
         job(0, "")
         if self._needs("backdrop", scene.decisions, viewport):
             backdrop = decision_backdrop(scene.decisions, viewport) if scene.decisions else None
@@ -205,3 +208,14 @@ class ScenePlot(param.Parameterized):
             source.data = {key: [] for key in source.data}
         for below, opacity in zip(("backdrop", "points"), scene.opacities, strict=True):
             self._images[below].glyph.global_alpha = opacity
+
+
+def _trimmed(raster: Raster) -> tuple[np.ndarray, Viewport]:
+    """Without its empty margins: a selection is mostly small, and sending pixels is most of its delay."""
+    painted, view = raster.image.view(np.uint32)[..., 0], raster.viewport
+    rows, columns = (np.flatnonzero(painted.any(axis=axis)) for axis in (1, 0))
+    (top, bottom), (left, right) = ((found[0], found[-1] + 1) if len(found) else (0, 1) for found in (rows, columns))
+    x, y = np.linspace(*view.x_range, view.width + 1), np.linspace(*view.y_range, view.height + 1)
+    return raster.image[top:bottom, left:right].copy(), replace(
+        view, x_range=(x[left], x[right]), y_range=(y[top], y[bottom])
+    )

@@ -2,6 +2,7 @@
 
 import panel as pn
 
+from sharc_viz.figures.charts import Chart
 from sharc_viz.figures.coloring import ByCategory, coloring_of
 from sharc_viz.figures.palette import NO_VALUE
 
@@ -23,6 +24,9 @@ def selection_view(session: Session) -> pn.Column:
             else ""
         )
 
+    def sed() -> Chart | None:
+        return explainer.summary.sed if explainer.summary and session.layout.side == "Selection" else None
+
     actions = {
         "check": explainer.check,
         "cut": lambda: session.selections.select_where(explainer.summary.cuts.expression, "new"),
@@ -37,9 +41,7 @@ def selection_view(session: Session) -> pn.Column:
             [session.selections.param.current, explainer.param.summary, explainer.param.reality],
             actions,
         ),
-        chart_view(
-            session, "Median SED", lambda: explainer.summary and explainer.summary.sed, [explainer.param.summary], 200
-        ),
+        chart_view(session, "Median SED", sed, [explainer.param.summary, session.layout.param.side], 200),
     )
 
 

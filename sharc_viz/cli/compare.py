@@ -113,7 +113,7 @@ def _describe(run: "Run") -> dict[str, Any]:
 
 
 def _table(runs: list["Run"]) -> list[str]:
-    rows = [("Run", "Class", "Purity", "Completeness", "F1", "Support", "Seconds")]
+    rows: list[tuple[str, ...]] = [("Run", "Class", "Purity", "Completeness", "F1", "Support", "Seconds")]
     for each in runs:
         for place, (name, scores) in enumerate(each.scores.by_class.items() if each.scores else ()):
             shares = [f"{share.value:.3f}" for share in scores[:3]]
@@ -125,7 +125,7 @@ def _table(runs: list["Run"]) -> list[str]:
                     f"{scores.support:,}",
                     "" if place else f"{each.seconds:.1f}",
                 )
-            )  # type: ignore[arg-type]
+            )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     failures = [f"{each.title} failed: {each.error}" for each in runs if each.error]
     return ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), *failures]

@@ -176,8 +176,7 @@ def _on_dask(
 
     try:
         with Client(scheduler, timeout=_SCHEDULER_TIMEOUT_S, set_as_default=False) as client:
-            for future in as_completed(client.compute(tasks)):
-                yield future.result()
+            yield from (tally for _, tally in as_completed(client.compute(tasks), loop=client.loop, with_results=True))
     except (OSError, ValueError, KilledWorker) as error:
         raise SharcError(
             f"The run on the Dask scheduler at {scheduler} stopped: {error} Run it again to resume."

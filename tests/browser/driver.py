@@ -126,8 +126,8 @@ class Dashboard:
         """A plot's box on the screen, and its axis ranges."""
         return self.page.evaluate(
             """(name) => {
-                const named = [...Bokeh.documents[0].all_models].filter((model) => model.name === name && model.x_range && Bokeh.index.find_one(model));
-                const plot = named.sort((a, b) => b.inner_width - a.inner_width)[0], view = Bokeh.index.find_one(plot);
+                const view = [...Bokeh.index.all_views()].findLast(({model}) => model.name === name && model.x_range);
+                const plot = view.model;
                 const canvas = view.canvas_view.el.getBoundingClientRect(), box = view.frame.bbox;
                 return {left: canvas.left + box.left, top: canvas.top + box.top, width: box.width, height: box.height,
                         x: [plot.x_range.start, plot.x_range.end], y: [plot.y_range.start, plot.y_range.end]};

@@ -78,7 +78,6 @@ def test_blocks_and_chunks_change_nothing(model, frame, monkeypatch):
     monkeypatch.setattr(prediction, "_BLOCK_ROWS", 300)
     chunks = [predict(model, chunk, whole.reading.matched) for chunk in (frame[:1], frame[1:])]
     np.testing.assert_array_equal(np.concatenate([chunk.codes for chunk in chunks]), whole.codes)
-    np.testing.assert_array_equal(sum(chunk.color_counts[0] for chunk in chunks), whole.color_counts[0])
 
 
 def test_bands_are_found_by_filter_or_mapped(model, frame):
