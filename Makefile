@@ -7,7 +7,7 @@ run: install  ## make run CATALOG=file.fits
 	$(BIN)/sharc-viz serve $(if $(CATALOG),"$(CATALOG)")
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -20,6 +20,7 @@ SUITES = {
     "sizes": "each feature from 5,000 to 3.8 million rows, from Python and the command line",
     "applying": "a model on 3.8 and 38 million rows, against Keras and scikit-learn",
     "interaction": "lasso, zoom, recolor and start-up in Chromium, against a stock HoloViews app",
+    "upload": "a file of over 500 MB, through the page",
     "sliders": "from a slider to the map, in Chromium",
 }
 

@@ -26,7 +26,7 @@ _ANGLES = np.linspace(0, 2 * np.pi, 40, endpoint=False)
 
 def run(quick: bool) -> Iterator[Result]:
     with chromium() as browser:
-        for rows in [5000] if quick else [50_000, 3_800_000]:
+        for rows in [5000] if quick else [5000, 50_000, 500_000, 3_800_000]:
             path, repeats = enlarged(rows), 1 if quick else 4
             ours, megabytes = _ours(browser, path, repeats)
             stock = _stock(browser, path, repeats)

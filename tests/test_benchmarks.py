@@ -7,7 +7,7 @@ import pytest
 from benchmarks.__main__ import SUITES
 from tests.browser.driver import CHROMIUM
 
-IN_BROWSER = {"sliders", "tabs", "interaction"}
+IN_BROWSER = {"sliders", "tabs", "interaction", "upload"}
 
 
 @pytest.mark.parametrize("suite", SUITES)

@@ -32,12 +32,17 @@ class Display(param.Parameterized):
         self._jobs, self._data, self._shelf = jobs, data, shelf
         self._loaded: object = None
         data.param.watch(self._start_over, "table", precedence=1)
+        data.param.watch(self._follow_labels, "catalog", precedence=1)
         shelf.param.watch(self._load, "groups")
         self.param.watch(self._load, ["color_by", "percentiles"])
 
     def _start_over(self, *_: object) -> None:
         labels = self._data.catalog.labels
         self.param.update(coloring=coloring_of(labels), color_by=CLASS if labels else DENSITY)
+
+    def _follow_labels(self, *_: object) -> None:
+        if self.color_by == CLASS and not self._data.catalog.labels:
+            self.color_by = DENSITY
 
     def _load(self, *events: object) -> None:
         offer, percentiles, _ = wanted = self._shelf.get(self.color_by), self.percentiles, self.color_by

@@ -1,10 +1,12 @@
 """Work that saves itself. Each tab has a file of its own, which the address of the page names."""
 
+import filecmp
 import hashlib
 import os
 import re
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,10 +43,12 @@ def recent_work() -> list[Path]:
     return [path for path in _all_work() if path.name.split(".")[2] != "0"]
 
 
-def _all_work(pattern: str = "*") -> list[Path]:
-    return sorted(
-        home_folder("work").glob(f"{pattern}.*.*.*{WORK_SUFFIX}"), key=lambda path: path.stat().st_mtime, reverse=True
-    )
+def _all_work(pattern: str = "[0-9a-f]" * 12) -> list[Path]:
+    dated = []
+    for path in home_folder("work").glob(f"{pattern}.*.*.*{WORK_SUFFIX}"):
+        with suppress(FileNotFoundError):  # another tab has just replaced it
+            dated.append((path.stat().st_mtime, path))
+    return [path for _, path in sorted(dated, reverse=True)]
 
 
 class Journal(param.Parameterized):
@@ -104,7 +108,10 @@ class Journal(param.Parameterized):
             # Its file may still be that of another tab, so the work goes on in a copy unless that tab is gone.
             id = path.name.split(".")[0]
             self._resumed_id = id if path.parent == home_folder("work") and id not in _in_use else None
+            earlier_id = self.id
             apply()
+            if self.id == earlier_id:  # the same catalog was open, with work of its own
+                self._new_file()
 
         jobs.start("data", work, done, "Restoring your work")
 
@@ -113,7 +120,12 @@ class Journal(param.Parameterized):
         self._session.exports.file(f"work{WORK_SUFFIX}", lambda path: build().save(path))
 
     def close(self) -> None:
-        _in_use.pop(self.id, None)
+        if _in_use.pop(self.id, None) is None:
+            return
+        with suppress(OSError):  # a reload goes on in a copy, and one of the two is enough
+            for own in _all_work(self.id):
+                if any(other != own and filecmp.cmp(own, other, shallow=False) for other in _all_work()):
+                    own.unlink()
 
     def _new_file(self, *_: object) -> None:
         self.close()

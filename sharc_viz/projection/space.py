@@ -53,12 +53,15 @@ class ColorSpace:
         self.scaling = Scaling.fit(self.colors, scaling)
         self.axes = WorkingAxes.fit(self.scaling(self.colors))
         self.points = self.coordinates(self.colors)
-        self.placed_points = np.concatenate([self.coordinates(colors) for colors in self.placed_colors()])
         self._first_searches: Memo[Sharpening] = Memo(8)
         self._sharpenings: Memo[Sharpening] = Memo(4)
 
     def __len__(self) -> int:
         return len(self.fitted_rows) + len(self.placed_rows)
+
+    @cached_property
+    def placed_points(self) -> np.ndarray:
+        return np.concatenate([self.coordinates(colors) for colors in self.placed_colors()])
 
     def placed_colors(self) -> Iterator[np.ndarray]:
         """The colors of the placed rows, in blocks: all of a survey's at once would fill the memory."""
