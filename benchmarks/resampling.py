@@ -1,83 +1,67 @@
-"""SMOTEENN against imbalanced-learn's own, and every resampler with every classifier on real rows."""
+"""SMOTEENN on our neighbor search against imbalanced-learn's own, and the whole grid of experiments."""
 
+import time
 from collections.abc import Iterator
-from time import perf_counter
 
 import numpy as np
-import pandas as pd
 from imblearn.combine import SMOTEENN
 
 from sharc_viz.catalog.catalog import Catalog, read_catalog
 from sharc_viz.catalog.simulated import simulate
 from sharc_viz.imbalance.experiments import Experiment, compare
-from sharc_viz.imbalance.fitting import Training
-from sharc_viz.imbalance.resampling import RESAMPLER_NAMES, Rows, resample
+from sharc_viz.imbalance.fitting import robust_scaling
+from sharc_viz.imbalance.resampling import RESAMPLER_NAMES, resample
 from sharc_viz.imbalance.trees import TREE_NAMES
 
 from .harness import Result
 from .inputs import real_catalog
 
-QUASAR_SHARE = 0.026  # of Wen's sample 1
-
-
-def thinned(catalog: Catalog, share: float = QUASAR_SHARE) -> Catalog:
-    """Without as many random quasars as leave them `share` of the rows."""
-    is_quasar = catalog.labels.values == catalog.labels.categories.index("QSO")
-    others = np.flatnonzero(~is_quasar)
-    quasars = np.random.default_rng(0).permutation(np.flatnonzero(is_quasar))[
-        : round(len(others) * share / (1 - share))
-    ]
-    return read_catalog(catalog.table.read(rows=np.union1d(others, quasars)))
-
-
-def wen_like(rows: int) -> pd.DataFrame:
-    """Simulated rows with the columns of Wen's samples. W3 and W4 are rough extrapolations, without errors."""
-    source, random = simulate(rows).table.to_pandas(), np.random.default_rng(0)
-    frame = pd.DataFrame({"ra": source.RAdeg, "dec": source.DEdeg, "z": source.z + 1e-4, "zErr": 1e-4})
-    labels = read_catalog(source).labels
-    frame["class"] = np.array(labels.categories)[labels.values]
-    for band in "ugriz":
-        frame[f"petroMag_{band}"], frame[f"petroMagErr_{band}"] = source[f"{band}mag"], source[f"e_{band}mag"]
-    for band in ("J", "H", "K", "W1", "W2"):
-        frame[f"{band}mag"] = source[f"{band}mag"]
-    frame["W3mag"] = frame.W2mag - (frame.W1mag - frame.W2mag).clip(-1, 1) + random.normal(0, 0.3, rows)
-    frame["W4mag"] = frame.W3mag - 1 + random.normal(0, 0.3, rows)
-    return frame.assign(e_W3mag=np.nan, e_W4mag=np.nan, simulated_by_sharc_viz=True)
-
-
-def scaled_magnitudes(rows: int) -> Rows:
-    catalog = thinned(read_catalog(wen_like(rows * 3 // 2)))
-    held_out = np.arange(len(catalog)) % 50 == 0
-    training = Training(Experiment(("none",), ("forest",), preset="wen1").sample(catalog, None, held_out), "magnitudes")
-    return training.values[:rows], training.codes[:rows]
-
-
-def equal_share(first: np.ndarray, second: np.ndarray) -> float:
-    """The rows in both, as a share of those in either."""
-    ours, theirs = ({row.tobytes() for row in rows} for rows in (first, second))
-    return len(ours & theirs) / len(ours | theirs)
+_WENS_SHARES = {"STAR": 0.304, "GALAXY": 0.67, "QSO": 0.026}
 
 
 def run(quick: bool) -> Iterator[Result]:
-    values, codes = scaled_magnitudes(3000 if quick else 500_000)
-    resample("smoteenn", values[:3000], codes[:3000])  # loads and compiles
-    start = perf_counter()
-    [(ours, _)] = resample("smoteenn", values, codes)
-    middle = perf_counter()
-    theirs, _ = SMOTEENN(random_state=0, n_jobs=2).fit_resample(values, codes)
-    yield Result(
-        f"SMOTEENN, {len(values):,} simulated rows x {values.shape[1]}",
-        middle - start,
-        perf_counter() - middle,
-        f"{len(ours):,} and {len(theirs):,} rows kept, {equal_share(ours, theirs):.4%} of them equal",
+    yield _grid(thinned(real_catalog("sdss_wise", 6000 if quick else None)), rounds=2 if quick else 100)
+    yield _smoteenn(2000 if quick else 500_000)
+
+
+def thinned(catalog: Catalog) -> Catalog:
+    """With 2.6% quasars, as in Wen's sample."""
+    codes, share = catalog.labels.values, _WENS_SHARES["QSO"]
+    others, quasars = np.flatnonzero(codes != 2), np.random.default_rng(0).permutation(np.flatnonzero(codes == 2))
+    return read_catalog(
+        catalog.table.read(rows=np.union1d(others, quasars[: round(len(others) * share / (1 - share))]))
     )
 
-    catalog = thinned(real_catalog("sdss_wise", 3000 if quick else None))
-    experiment = Experiment(tuple(RESAMPLER_NAMES), tuple(TREE_NAMES), rounds=2 if quick else 100)
-    held_out = np.bincount(catalog.labels.values[experiment.sample(catalog).test_rows]).tolist()
-    for each in compare(catalog, experiment):
-        if not each.scores or [found.support for found in each.scores.by_class.values()] != held_out:
-            raise SystemExit(f"{each.title}: {each.error or 'the support is not that of the held-out rows'}")
-        purity, completeness, _, support = each.scores.by_class["QSO"]
-        notes = f"QSO purity {purity.value:.2f}, completeness {completeness.value:.2f}, support {support}"
-        yield Result(f"{each.title}, sdss_wise with {QUASAR_SHARE:.1%} quasars", each.seconds, notes=notes)
+
+def _grid(catalog: Catalog, rounds: int) -> Result:
+    experiment, started = Experiment(tuple(RESAMPLER_NAMES), tuple(TREE_NAMES), rounds=rounds), time.perf_counter()
+    runs, sample = compare(catalog, experiment), experiment.sample(catalog)
+    real = np.bincount(sample.codes[sample.test_rows]).tolist()
+    if wrong := [each for each in runs if not each.scores or each.scores.confusion.sum(axis=1).tolist() != real]:
+        raise AssertionError([(each.title, each.error) for each in wrong])
+    return Result(
+        f"{len(runs)} runs on {len(catalog):,} rows", time.perf_counter() - started, notes=f"support {real} in each"
+    )
+
+
+def _smoteenn(rows: int) -> Result:
+    """Twelve simulated magnitudes: the total ones, and one in an aperture."""
+    table, random = simulate(int(2.2 * rows)).table, np.random.default_rng(0)
+    classes = np.minimum(table["Hclass"].to_numpy(), 2)
+    picks = np.concatenate(
+        [
+            random.choice(np.flatnonzero(classes == code), round(share * rows), False)
+            for code, share in enumerate(_WENS_SHARES.values())
+        ]
+    )
+    values = np.column_stack([table[f"{band}mag"].to_numpy()[picks] for band in [*"ugrizYJHK", "W1", "W2", "r3"]])
+    values, codes = robust_scaling(values)(values).astype(np.float32), classes[picks]
+    resample("smoteenn", values[::5][:2000], np.arange(len(values[::5][:2000])) % 2)
+
+    started = time.perf_counter()
+    ((ours, _),) = resample("smoteenn", values, codes)
+    middle = time.perf_counter()
+    theirs, _ = SMOTEENN(random_state=0, n_jobs=2).fit_resample(values, codes)
+    baseline, kept = time.perf_counter() - middle, [set(map(bytes, each)) for each in (ours, theirs)]
+    shared = len(kept[0] & kept[1]) / len(kept[0] | kept[1])
+    return Result(f"SMOTEENN, {rows:,} x 12", middle - started, baseline, f"{shared:.3%} of the kept rows are the same")

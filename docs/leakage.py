@@ -1,44 +1,48 @@
-"""Scores SMOTEENN before and after the split, and draws assets/leakage.png. Run as `python -m docs.leakage`."""
+"""Scores SMOTEENN before and after the split. Run `python -m docs.leakage` with SHARC_VIZ_TEST_DATA set."""
 
 from pathlib import Path
 
 import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import precision_score, recall_score
+from sklearn.model_selection import train_test_split
 
 from benchmarks.inputs import real_catalog
 from benchmarks.resampling import thinned
-from sharc_viz.classify.scores import Scores
-from sharc_viz.classify.split import hold_out
 from sharc_viz.figures.charts import Chart, Series
 from sharc_viz.figures.draw_chart import save_chart
-from sharc_viz.figures.palette import category_colors
 from sharc_viz.imbalance.experiments import precision_recall
-from sharc_viz.imbalance.features import FeatureSet
 from sharc_viz.imbalance.fitting import robust_scaling
 from sharc_viz.imbalance.resampling import resample
-from sharc_viz.imbalance.samples import Sample
-from sharc_viz.imbalance.trees import fit_trees
 
+QSO = 2
 catalog = thinned(real_catalog("sdss_wise"))
-sample = Sample.of(catalog)
-quasar = sample.classes.index("QSO")
-values, codes = FeatureSet(catalog.roles.bands, "magnitudes").of(catalog), sample.codes
-values = robust_scaling(values[sample.training_rows])(values)
+magnitudes = np.column_stack([catalog.magnitudes(band) for band in catalog.roles.bands])
+usable = np.isfinite(magnitudes).all(axis=1)
+values, codes = robust_scaling(magnitudes[usable])(magnitudes[usable]), catalog.labels.values[usable]
 
-training, test = ((values[rows], codes[rows]) for rows in (sample.training_rows, sample.test_rows))
-[(mixed, mixed_codes)] = resample("smoteenn", values[sample.kept], codes[sample.kept])
-leaked = hold_out(np.arange(len(mixed)), strata=mixed_codes)
-trials = {
-    "SMOTEENN, then split": ((mixed[~leaked], mixed_codes[~leaked]), (mixed[leaked], mixed_codes[leaked])),
-    "Split, then SMOTEENN": (*resample("smoteenn", *training), test),
-    "No resampling": (training, test),
+
+def split(values, codes):
+    training, test = train_test_split(np.arange(len(codes)), test_size=0.2, stratify=codes, random_state=0)
+    return (values[training], codes[training]), (values[test], codes[test])
+
+
+training, test = split(values, codes)
+orders = {
+    "SMOTEENN, then split": (*split(*resample("smoteenn", values, codes)[0]), "#d55e00"),
+    "Split, then SMOTEENN": (resample("smoteenn", *training)[0], test, "#2b7bd6"),
+    "No resampling": (training, test, "#7f8fa6"),
 }
-
-print(f"{catalog.classes}\n\n| Order | Purity | Completeness | Test quasars |\n|---|---|---|---|")
-series = []
-for (name, (seen, (tested, true))), color in zip(trials.items(), category_colors(tuple(trials)), strict=True):
-    probabilities = fit_trees("forest", *seen, len(sample.classes)).probabilities(tested)
-    found = Scores.of(true, probabilities.argmax(axis=1), sample.classes).by_class["QSO"]
-    print(f"| {name} | {found.purity.value:.2f} | {found.completeness.value:.2f} | {found.support:,} |")
-    series.append(Series(name, *precision_recall(true == quasar, probabilities[:, quasar]), color))
-chart = Chart("Completeness of quasars", "Purity of quasars", tuple(series))
-save_chart(chart, Path(__file__).parents[1] / "assets" / "leakage.png", overwrite=True)
+curves = []
+for name, (seen, (unseen, truth), color) in orders.items():
+    probabilities = RandomForestClassifier(n_jobs=-1, random_state=0).fit(*seen).predict_proba(unseen)
+    is_quasar, called = truth == QSO, probabilities.argmax(axis=1) == QSO
+    print(
+        f"| {name} | {precision_score(is_quasar, called):.2f} | {recall_score(is_quasar, called):.2f} | {is_quasar.sum():,} |"
+    )
+    curves.append(Series(name, *precision_recall(is_quasar, probabilities[:, QSO]), color))
+save_chart(
+    Chart("QSO completeness", "QSO purity", tuple(curves)),
+    Path(__file__).parents[1] / "assets" / "leakage.png",
+    overwrite=True,
+)

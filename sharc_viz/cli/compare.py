@@ -1,156 +1,131 @@
-"""`sharc-viz compare`: resamplers against classifiers, on an imbalanced sample."""
+"""`sharc-viz compare`: resamplers against classifiers, scored on real held-out rows."""
 
 import argparse
 import json
 import math
-import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import SharcError
+from sharc_viz.errors import SharcError
+
 from .options import add_catalog_options, catalog_from
-from .train import aligned
 
 if TYPE_CHECKING:
     import numpy as np
 
     from sharc_viz.catalog.catalog import Catalog
-    from sharc_viz.imbalance.experiments import Experiment, Run
-    from sharc_viz.imbalance.samples import Sample
-    from sharc_viz.progress import Progress
-
-SHARES = {"precision": "purity", "recall": "completeness", "f1": "f1"}
-RESAMPLERS = "none, smote, smoteenn, smotetomek, adasyn, borderline1, borderline2, undersample, undersample_then_all"
+    from sharc_viz.imbalance.experiments import Run
 
 
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    summary = "score resamplers and tree classifiers on an imbalanced sample"
+    summary = "compare resamplers and classifiers on an imbalanced catalog"
     parser = subparsers.add_parser("compare", help=summary, description=summary.capitalize() + ".")
     add_catalog_options(parser)
-    add = parser.add_argument_group("experiment").add_argument
-    names: dict[str, Any] = {"nargs": "+", "metavar": "A,B"}
-    add(
-        "--resamplers",
-        **names,
-        default=["none,smote,smoteenn"],
-        help=f"all, or of {RESAMPLERS} (default: the first three)",
+    add = parser.add_argument
+    resamplers = (
+        "none, smote, smoteenn, smotetomek, adasyn, borderline1, borderline2, undersample, undersample_then_all"
     )
+    add("--resamplers", nargs="+", default=[resamplers], metavar="A,B", help=f"default: {resamplers}")
     add(
         "--classifiers",
-        **names,
-        default=["lightgbm"],
-        help="all, or of forest, lightgbm (the default), catboost, xgboost",
+        nargs="+",
+        default=["forest,lightgbm,catboost,xgboost"],
+        metavar="A,B",
+        help="default: forest, lightgbm, catboost, xgboost",
     )
-    add("--features", default="magnitudes", metavar="KIND", help="magnitudes (the default), colors or both")
-    add("--preset", metavar="NAME", help="the bands and cuts of Wen (2023): wen1, or wen2 without JHKs")
-    add("--split", default="stratified", choices=["stratified", "random"], help="default: stratified")
-    add("--seed", type=int, default=0, metavar="N", help="for the split and the training (default: 0)")
-    add = parser.add_argument_group("output").add_argument
-    add("--json", action="store_true", help="print JSON")
-    add("--figure", metavar="FILE", help="draw the rarest class's precision-recall curves, as .pdf, .svg or .png")
-    add("--save", metavar="MODEL.sharc", help="save the trees of a single run as a model")
+    add("--features", choices=("magnitudes", "colors", "both"), default="magnitudes")
+    add("--preset", choices=("wen1", "wen2"), help="the 12 or 9 bands of Wen (2023), and the paper's cuts")
+    add("--split", choices=("stratified", "random"), default="stratified")
+    add("--seed", type=int, default=0, metavar="N")
+    add("--figure", metavar="FILE", help="precision-recall curves of the rarest class, as .pdf, .svg or .png")
+    add("--save", metavar="MODEL.sharc", help="save the classifier of a single run, for `apply`")
     add("--overwrite", action="store_true", help="replace those files if they exist")
+    add("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    from sharc_viz.figures.draw_chart import save_chart
-    from sharc_viz.imbalance.experiments import MAP, compare, curve_chart
+    from sharc_viz.files import check_writable
+    from sharc_viz.imbalance.experiments import MAP, Experiment, compare, curve_chart
     from sharc_viz.model.model import Model
-    from sharc_viz.progress import part
 
     from .console import progress_bar
 
-    experiment = _experiment(args)
-    _check_outputs(args, experiment)
+    resamplers, classifiers = (
+        tuple(",".join(names).replace(",", " ").split()) for names in (args.resamplers, args.classifiers)
+    )
+    experiment = Experiment(resamplers, classifiers, args.features, args.preset, args.split == "stratified", args.seed)
+    if args.save and len(experiment.resamplers) * len(experiment.classifiers) > 1:
+        raise SharcError("--save needs a single run. Name one resampler and one classifier.")
+    for path in filter(None, [args.figure, args.save]):
+        check_writable(path, overwrite=args.overwrite, inputs=args.catalog)
     catalog = catalog_from(args)
     sample = experiment.sample(catalog)
-    notes = ["The rows are simulated, so the scores say nothing about the sky."] * catalog.simulated + sample.notes
     with progress_bar() as progress:
-        on_map = None
-        if args.figure or not args.json:
-            try:
-                on_map = _map_probabilities(catalog, sample, args.seed, part(progress, 0, 0.1))
-            except SharcError as error:
-                notes.append(f"There is no map to compare with. {error}")
-        runs = compare(catalog, experiment, map_probabilities=on_map, progress=part(progress, 0.1, 1))
+        on_map = None if args.json else _map_probabilities(catalog, sample.held_out, sample.kept)
+        runs = compare(catalog, experiment, held_out=sample.held_out, map_probabilities=on_map, progress=progress)
 
     if args.json:
-        print(json.dumps([_describe(each, sample) for each in runs if each.classifier != MAP], indent=2))
-        print(*notes, sep="\n", end="\n" * bool(notes), file=sys.stderr)
+        print(json.dumps([_describe(each) | {"simulated": catalog.simulated} for each in runs], indent=2))
     else:
-        print(_report(runs, sample), *notes, sep="\n")
-    if args.figure and (scores := next((each.scores for each in runs if each.scores), None)):
-        rarest = min((found.support, name) for name, found in scores.by_class.items() if found.support)[1]
-        save_chart(curve_chart(runs, rarest), args.figure, simulated=catalog.simulated, overwrite=args.overwrite)
+        title = f"{catalog.name}{' (simulated)' * catalog.simulated}: {len(sample.test_rows):,} real held-out rows"
+        print(title, *sample.notes, *_table(runs), sep="\n")
+    if args.figure:
+        from sharc_viz.figures.draw_chart import save_chart
+
+        rarest = min(catalog.classes, key=catalog.classes.__getitem__)
+        save_chart(
+            curve_chart(runs, rarest), args.figure, width_mm=180, simulated=catalog.simulated, overwrite=args.overwrite
+        )
     if args.save and runs[-1].fitted:
-        Model.from_trees(runs[-1].fitted, runs[-1].scores).save(args.save, args.overwrite, catalog.table.paths)
-    if not any(each.fitted for each in runs):
-        raise SharcError(f"Every run failed. {runs[-1].error}")
-    return 0
+        Model.from_trees(runs[-1].fitted, runs[-1].scores).save(args.save, args.overwrite)
+    return 0 if any(each.scores for each in runs if each.classifier != MAP) else 1
 
 
-def _experiment(args: argparse.Namespace) -> "Experiment":
-    from sharc_viz.imbalance.experiments import Experiment
-    from sharc_viz.imbalance.resampling import RESAMPLER_NAMES
-    from sharc_viz.imbalance.trees import TREE_NAMES
-
-    def chosen(words: list[str], every: dict[str, str]) -> tuple[str, ...]:
-        return tuple(every if words == ["all"] else filter(None, map(str.strip, ",".join(words).split(","))))
-
-    if args.preset and args.bands:
-        raise SharcError("A preset has its own bands. Give --preset or --bands, not both.")
-    names = chosen(args.resamplers, RESAMPLER_NAMES), chosen(args.classifiers, TREE_NAMES)
-    return Experiment(*names, args.features, args.preset, args.split == "stratified", args.seed)
-
-
-def _check_outputs(args: argparse.Namespace, experiment: "Experiment") -> None:
-    from sharc_viz.figures.paper import FIGURE_FORMATS
-    from sharc_viz.files import check_writable
-
-    if args.save and len(experiment.resamplers) * len(experiment.classifiers) > 1:
-        raise SharcError("--save keeps a single run. Name one of each, as in --resamplers none --classifiers lightgbm.")
-    if args.figure and Path(args.figure).suffix[1:].lower() not in FIGURE_FORMATS:
-        raise SharcError(f"{args.figure}: a figure is saved as .{', .'.join(FIGURE_FORMATS)}.")
-    for path in filter(None, (args.save, args.figure)):
-        check_writable(path, overwrite=args.overwrite, inputs=args.catalog)
-
-
-def _map_probabilities(catalog: "Catalog", sample: "Sample", seed: int, progress: "Progress") -> "np.ndarray | None":
+def _map_probabilities(catalog: "Catalog", held_out: "np.ndarray", kept: "np.ndarray") -> "np.ndarray | None":
     from sharc_viz.classify.classification import classify_map
     from sharc_viz.projection.maps import make_map
     from sharc_viz.projection.space import ColorSpace
 
-    space = ColorSpace(catalog, seed=seed, within=sample.kept)
-    space.held_out = sample.held_out
-    classification = classify_map(make_map(space, progress=progress))
+    try:
+        space = ColorSpace(catalog, within=kept)
+    except SharcError:  # trees can do with two bands, and a map cannot
+        return None
+    space.held_out = held_out
+    classification = classify_map(make_map(space))
     return classification.probabilities if classification else None
 
 
-def _describe(run: "Run", sample: "Sample") -> dict[str, Any]:
-    scores = {}
-    for name, found in (run.scores.by_class if run.scores else {}).items():
-        shares = {key: getattr(found, share).value for key, share in SHARES.items()}
-        # JSON has no NaN. As in scikit-learn, a share of nothing is 0.
-        scores[name] = {key: 0.0 if math.isnan(value) else value for key, value in shares.items()}
-        scores[name]["support"] = found.support
-    names = {"resampler": run.resampler, "classifier": run.classifier}
-    return names | {"scores": scores, "seconds": run.seconds, "error": run.error, "simulated": sample.simulated}
+def _describe(run: "Run") -> dict[str, Any]:
+    scores = {
+        name: {
+            key: None if math.isnan(share.value) else share.value
+            for key, share in zip(("precision", "recall", "f1"), each[:3], strict=True)
+        }
+        | {"support": each.support}
+        for name, each in (run.scores.by_class if run.scores else {}).items()
+    }
+    return {
+        "resampler": run.resampler,
+        "classifier": run.classifier,
+        "scores": scores,
+        "seconds": run.seconds,
+        "error": run.error,
+    }
 
 
-def _report(runs: list["Run"], sample: "Sample") -> str:
-    table = [["Run", "Seconds", "Class", "Purity", "Completeness", "F1", "Support"]]
+def _table(runs: list["Run"]) -> list[str]:
+    rows: list[tuple[str, ...]] = [("Run", "Class", "Purity", "Completeness", "F1", "Support", "Seconds")]
     for each in runs:
-        heading = [each.title, f"{each.seconds:.1f}" if each.fitted else "-"]
-        for name, found in (each.scores.by_class if each.scores else {}).items():
-            shares = (getattr(found, share).value for share in SHARES.values())
-            table.append(
-                [*heading, name, *("-" if math.isnan(x) else f"{x:.1%}" for x in shares), f"{found.support:,}"]
+        for place, (name, scores) in enumerate(each.scores.by_class.items() if each.scores else ()):
+            shares = [f"{share.value:.3f}" for share in scores[:3]]
+            rows.append(
+                (
+                    "" if place else each.title,
+                    name,
+                    *shares,
+                    f"{scores.support:,}",
+                    "" if place else f"{each.seconds:.1f}",
+                )
             )
-            heading = ["", ""]
-    lines = [
-        f"{sample.trained_on}: {len(sample.training_rows):,} training rows and {len(sample.test_rows):,} held-out "
-        f"rows, which are never resampled. Bands: {', '.join(sample.magnitudes)}",
-        *aligned(table),
-        *(f"{each.title} failed: {each.error}" for each in runs if each.error),
-    ]
-    return "\n".join(lines)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    failures = [f"{each.title} failed: {each.error}" for each in runs if each.error]
+    return ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), *failures]

@@ -1,143 +1,89 @@
 import json
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from sklearn.metrics import precision_recall_curve
-from sklearn.preprocessing import RobustScaler
+from imblearn.combine import SMOTEENN, SMOTETomek
 
-from benchmarks.resampling import thinned, wen_like
-from sharc_viz import SharcError, cli, read_catalog, simulated_catalog
-from sharc_viz.imbalance import experiments, fitting
-from sharc_viz.imbalance.experiments import Experiment, compare, curve_chart, precision_recall
-from sharc_viz.imbalance.resampling import RESAMPLER_NAMES
+from sharc_viz import Model, read_catalog, simulated_catalog
+from sharc_viz.catalog.simulated import simulate
+from sharc_viz.cli import main
+from sharc_viz.imbalance.experiments import Experiment, compare
+from sharc_viz.imbalance.fitting import Training
+from sharc_viz.imbalance.resampling import resample
 from sharc_viz.imbalance.trees import TREE_NAMES
-from sharc_viz.model.model import Model
-from sharc_viz.progress import silent
 
-ONE = Experiment(("none",), ("lightgbm",), rounds=20)
+
+@pytest.mark.parametrize(("name", "original"), [("smoteenn", SMOTEENN), ("smotetomek", SMOTETomek)])
+def test_the_fast_search_keeps_the_same_rows(name, original):
+    random = np.random.default_rng(0)
+    codes = (random.random(1500) < 0.1).astype(int)
+    values = random.normal(size=(1500, 5)) + codes[:, None]
+    assert resample(name, values, codes)[0][0] == pytest.approx(original(random_state=0).fit_resample(values, codes)[0])
 
 
 @pytest.fixture(scope="module")
-def frame():
-    return wen_like(1500).dropna(subset=[*(f"petroMag_{b}" for b in "ugriz"), "Jmag", "Hmag", "Kmag", "W3mag"])
+def like_wens():
+    """Simulated rows with the columns of an SDSS download, and one row for each cut."""
+    rows = simulate(1500).table.to_pandas()
+    frame = pd.DataFrame({"ra": rows.RAdeg, "dec": rows.DEdeg, "z": rows.z + 1e-4, "zErr": 1e-4})
+    frame["class"] = rows.Hclass.map({0: "STAR", 1: "GALAXY", 3: "QSO"})
+    for band in "ugriz":
+        frame[f"petroMag_{band}"], frame[f"petroMagErr_{band}"] = rows[f"{band}mag"], 0.05
+    for band, like in {"J": "J", "H": "H", "K": "K", "W1": "W1", "W2": "W2", "W3": "W2", "W4": "W1"}.items():
+        frame[f"{band}mag"] = rows[f"{like}mag"] - 2
+    frame["e_W4mag"] = np.where(np.arange(1500) % 2, 0.1, np.nan)  # upper limits, which the paper keeps
+    for row, (column, value) in enumerate(
+        {"z": 0, "zErr": -1, "petroMagErr_u": 6, "W3mag": np.nan, "Jmag": np.nan}.items()
+    ):
+        frame.loc[row, column] = value
+    frame.loc[9, ["ra", "dec"]] = frame.loc[8, ["ra", "dec"]]
+    return frame
 
 
-@pytest.fixture
-def no_worker(monkeypatch):
-    def run_here(function, *arguments, progress=silent, receive):
-        return function(*arguments, progress=progress, send=receive)
-
-    monkeypatch.setattr(experiments, "run_in_worker", run_here)
-    return run_here
+@pytest.mark.parametrize(("preset", "bands", "kept"), [("wen1", 12, 1494), ("wen2", 9, 1495)])
+def test_the_papers_presets(like_wens, preset, bands, kept):
+    sample = Experiment(("none",), ("forest",), preset=preset).sample(read_catalog(like_wens))
+    assert (len(sample.bands), sample.kept.sum()) == (bands, kept)
 
 
-def test_every_pair_is_scored_on_the_real_held_out_rows(data):
-    whole = read_catalog(data / "sdss_wise.csv.gz")
-    catalog = thinned(read_catalog(whole.table.read(rows=np.arange(0, len(whole), len(whole) // 2500))))
-    held_out, codes, streamed = np.arange(len(catalog)) % 4 == 0, catalog.labels.values, []
-    experiment = Experiment(tuple(RESAMPLER_NAMES), tuple(TREE_NAMES), rounds=4)
-    runs = compare(catalog, experiment, held_out=held_out, map_probabilities=np.eye(3)[codes], on_run=streamed.append)
-    assert runs == streamed and [run.error for run in runs] == [None] * 37
-    complete = np.isfinite(runs[1].fitted.features.of(catalog)).all(axis=1)
-    for run in runs:
-        np.testing.assert_array_equal(run.scores.confusion.sum(axis=1), np.bincount(codes[held_out & complete]))
-    assert (runs[0].classifier, runs[0].scores.accuracy.value) == ("map", 1)
-    assert len(curve_chart(runs, "QSO").series) == 37
-
-
-def test_training_sees_nothing_of_the_held_out_rows(frame):
-    sample = ONE.sample(read_catalog(frame))
-    training = fitting.Training(sample, "magnitudes")
-    raw = np.column_stack(list(sample.magnitudes_of(sample.training_rows).values()))
-    np.testing.assert_allclose(training.values, RobustScaler().fit_transform(raw), atol=1e-4)
-    assert np.bincount(sample.codes[sample.test_rows]).tolist() == [
-        round(n / 5) for n in np.bincount(sample.codes[sample.kept])
+def test_the_command_scores_real_rows_and_saves_a_model(like_wens, tmp_path, capsys):
+    like_wens.to_csv(catalog := tmp_path / "wen.csv", index=False)
+    options = [
+        "--preset",
+        "wen2",
+        "--resamplers",
+        "smoteenn",
+        "--classifiers",
+        "lightgbm",
+        "--save",
+        str(tmp_path / "m.sharc"),
     ]
+    assert main(["compare", str(catalog), *options, "--json"]) == 0
+    (run,) = json.loads(capsys.readouterr().out)
+    assert (run["resampler"], run["classifier"]) == ("smoteenn", "lightgbm")
+    assert sum(scores["support"] for scores in run["scores"].values()) == pytest.approx(1495 / 5, abs=1)
+    assert (Model.load(tmp_path / "m.sharc").apply(catalog)["pred_class"] == like_wens["class"].to_numpy()).mean() > 0.9
 
 
-def test_failed_runs_and_a_dead_worker_spare_the_others(frame, no_worker, monkeypatch):
-    def dies_on_the_forest(function, sample, experiment, pairs, **callbacks):
-        if pairs[0] == ("none", "forest"):
-            raise SharcError("The worker process died")
-        no_worker(function, sample, experiment, pairs, **callbacks)
-
-    monkeypatch.setattr(experiments, "run_in_worker", dies_on_the_forest)
-    few = frame.drop(frame.index[frame["class"] == "QSO"][4:])
-    runs = compare(read_catalog(few), Experiment(("none", "smote", "undersample"), ("rf", "lightgbm"), rounds=2))
-    assert [bool(run.scores) for run in runs] == [False, True, False, False, True, True]
-    assert "died" in runs[0].error and "needs 6 training rows" in runs[2].error
-
-
-def test_curves_are_those_of_scikit_learn():
-    random = np.random.default_rng(0)
-    truth, probability = random.random(200) < 0.3, random.random(200).round(1)
-    precision, recall, _ = precision_recall_curve(truth, probability)
-    np.testing.assert_allclose(precision_recall(truth, probability), (recall[-2::-1], precision[-2::-1]))
-
-
-@pytest.mark.parametrize(("preset", "bands", "without_j"), [("wen1", 12, 1), ("wen2", 9, None)])
-def test_presets_apply_the_cuts(frame, no_worker, preset, bands, without_j):
-    experiment = replace(ONE, preset=preset)
-    clean = frame[replace(ONE, preset="wen1").sample(read_catalog(frame)).kept].reset_index(drop=True)
-    for row, (column, value) in enumerate([("z", 0), ("zErr", -1), ("petroMagErr_u", 5.1), ("Jmag", np.nan)]):
-        clean.loc[row, column] = value
-    clean.loc[5, ["ra", "dec"]] = clean.loc[4, ["ra", "dec"]]
-    catalog = read_catalog(clean)
-    sample = experiment.sample(catalog)
-    assert len(sample.bands) == bands and sample.removed.get("Jmag is missing") == without_j
-    assert np.flatnonzero(~sample.kept).tolist() == [0, 1, 2, *[3] * bool(without_j), 5]
-    assert set(sample.removed.values()) == {0, 1}
-    [run] = compare(catalog, experiment)
-    assert run.scores.accuracy.value > 0.8
-    assert Model.from_trees(run.fitted).predict(catalog).flag_counts["missing_band"] == bool(without_j)
-    with pytest.raises(SharcError, match="no column for W4mag"):
-        experiment.sample(read_catalog(clean.drop(columns="W4mag")))
+def test_a_failing_run_loses_no_other(like_wens):
+    rare = like_wens.drop(like_wens.index[like_wens["class"] == "QSO"][4:])
+    failed, scored = compare(read_catalog(rare), Experiment(("smote", "none"), ("lightgbm",), rounds=3))
+    assert "needs 6 training rows" in failed.error
+    assert scored.scores.accuracy.value > 0.8
 
 
 @pytest.mark.parametrize("kind", TREE_NAMES)
-def test_saved_trees_classify_and_flag(frame, no_worker, tmp_path, kind):
-    catalog = read_catalog(frame)
-    [run] = compare(catalog, replace(ONE, classifiers=(kind,), features="both", rounds=8))
-    Model.from_trees(run.fitted, run.scores).save(tmp_path / "m.sharc")
+def test_trees_are_saved_and_the_boosted_ones_classify_rows_with_gaps(kind, tmp_path):
+    catalog = simulated_catalog(1500)
+    member = Training(Experiment(("none",), (kind,)).sample(catalog), "both", rounds=15).fit(kind)
+    Model.from_trees(member).save(tmp_path / "m.sharc")
     model = Model.load(tmp_path / "m.sharc")
-    result = model.predict(catalog)
-    np.testing.assert_array_equal(result.probabilities, run.fitted.probabilities(catalog))
+    assert model.predict(catalog).probabilities == pytest.approx(member.probabilities(catalog), abs=1e-6, nan_ok=True)
 
-    odd = frame[result.flags == -1].reset_index(drop=True)
-    odd.loc[0, "Jmag"] = np.nan
-    odd.loc[1, "petroMag_g"] += 12
-    found = model.apply(odd.rename(columns={"W1mag": "w1mpro"}))
-    assert found["flag"][:3].tolist() == ["missing_band", "outside_training", None] and found["map_x"].mask.all()
-    assert found["pred_class"].mask[:3].tolist() == [kind == "forest", True, False]
-
-    manifest, arrays = model.to_parts()
-    with pytest.raises(SharcError, match="damaged"):
-        Model.from_parts(manifest, arrays | {"trees/bytes": arrays["trees/bytes"][:500]})
-
-
-def test_trees_beside_a_map_and_shifted_colors(no_worker):
-    mapped, catalog = Model.load(Path(__file__).parents[1] / "fixtures/simulated-v1.sharc"), simulated_catalog(800)
-    [run] = compare(catalog, ONE, bands=list(mapped.bands))
-    both, rows = replace(mapped, trees=run.fitted), catalog.table.read(list(mapped.bands)).to_pandas()
-    np.testing.assert_array_equal(both.predict(catalog).positions, mapped.predict(catalog).positions)
-    assert np.isnan(both.predict(read_catalog(rows.assign(Jmag=np.nan)), {"Jmag": "Jmag"}).positions).all()
-    shifted = read_catalog(rows.assign(W1mag=rows.W1mag - 1.5, W2mag=rows.W2mag - 1.5))
-    for model in (mapped, both):
-        refused, trusted = model.predict(shifted), model.predict(shifted, trust_shifted=True)
-        assert (refused.flags != -1).all() and (refused.codes == -1).all() and (trusted.codes != -1).any()
-        assert "--trust-shifted" in " ".join(refused.notes)
-
-
-def test_command(frame, no_worker, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(cli, "COMMANDS", ("compare",))
-    frame.to_csv("in.csv", index=False)
-    command = ["compare", "in.csv", "--resamplers", "undersample"]
-    assert cli.main([*command, "--json", "--save", "m.sharc"]) == 0
-    [found] = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
-    assert found["scores"]["QSO"]["recall"] == Model.load("m.sharc").scores.by_class["QSO"].completeness.value
-    assert cli.main([*command, "--figure", "curves.svg"]) == 0
-    assert "Map classifier" in capsys.readouterr().out and "Map classifier" in Path("curves.svg").read_text()
-    assert cli.main([*command, "smote", "--save", "other.sharc"]) == 2
+    gappy = catalog.table.read().to_pandas().astype({"umag": float})
+    gappy.loc[:199, "umag"] = np.nan
+    found = model.predict(read_catalog(gappy))
+    assert found.flag_counts["missing_band"] >= 195
+    right = (found.codes[:200] == catalog.labels.values[:200]).mean()
+    assert right == 0 if kind == "forest" else right > 0.85
