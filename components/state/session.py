@@ -94,13 +94,8 @@ class Session:
         """What a map looks like now."""
         # The last decision map may stay while a slider moves, but not under another kind of map.
         fits = classification and (classification.map.space, classification.map.title) == (map.space, map.title)
-        decisions = (
-            classification.decisions
-            if classification and fits
-            else self.models.decisions
-            if map.title == MODEL_MAP
-            else None
-        )
+        of_model = self.models.decisions if map.title == MODEL_MAP else None
+        decisions = classification.decisions if classification and fits else of_model
         backdrop = decisions if self.display.decision_map else None
         (x, y), selection = map.columns, self.selections.current
         return Scene(x, y, self.display.coloring, selection and selection.rows, backdrop, is_map=True, map=map)

@@ -25,6 +25,8 @@ export default ({ plot, view, gesture, pointer, tip }, event) => {
   const size = { width, height, ratio: window.devicePixelRatio };
   if (event === plot) return void (view.tags = [{ ...size, ranges: null }]);
   // A range has changed. Bokeh's own event for that comes half a second late.
+  // The server's own limits arrive one by one, and must not be taken for a pan.
+  if (plot.document.interactive_duration() < 0) return;
   clearTimeout(moving);
   moving = setTimeout(() => {
     const setByServer = [x, y].every((range) => range.start === range.reset_start && range.end === range.reset_end);

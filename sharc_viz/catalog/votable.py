@@ -59,6 +59,10 @@ def read_votable(content: bytes) -> list[Stored]:
 
 def _stored(table: TableElement, notes: tuple[str, ...]) -> Stored:
     columns = [from_numpy(table.array[name]) for name in table.array.dtype.names]
+    columns = [  # text without a single value shows no type
+        column.cast(pa.string()) if column.type == pa.null() and field.datatype in ("char", "unicodeChar") else column
+        for field, column in zip(table.fields, columns, strict=True)
+    ]
     fields = [
         described(
             field.name,

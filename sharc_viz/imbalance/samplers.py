@@ -61,6 +61,25 @@ class _FastTomekLinks(TomekLinks):
         return values[kept], codes[kept]
 
 
+class _PerClassADASYN(ADASYN):
+    """Leaves alone a class that lacks too few rows to round to one new row. The original then fails for all classes."""
+
+    def _fit_resample(self, values: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        shortfalls: dict[int, int] = self.sampling_strategy_
+        all_values, all_codes = [values], [codes]
+        for code, shortfall in shortfalls.items():
+            self.sampling_strategy_: dict[int, int] = {code: shortfall}
+            try:
+                more_values, more_codes = super()._fit_resample(values, codes)
+            except ValueError as error:
+                if "No samples will be generated" not in str(error):
+                    raise
+            else:
+                all_values.append(more_values[len(codes) :])
+                all_codes.append(more_codes[len(codes) :])
+        return np.vstack(all_values), np.concatenate(all_codes)
+
+
 def _smote(seed: int) -> SMOTE:
     return SMOTE(k_neighbors=FastNeighbors(_SMOTE_NEIGHBORS), random_state=seed)
 
@@ -78,7 +97,9 @@ SAMPLERS: dict[str, Callable[[int], Any]] = {
     "smote": _smote,
     "smoteenn": lambda seed: SMOTEENN(smote=_smote(seed), enn=_editing()),
     "smotetomek": lambda seed: SMOTETomek(smote=_smote(seed), tomek=_FastTomekLinks(sampling_strategy="all")),
-    "adasyn": lambda seed: ADASYN(n_neighbors=FastNeighbors(_SMOTE_NEIGHBORS), random_state=seed),
+    "adasyn": lambda seed: _PerClassADASYN(
+        n_neighbors=FastNeighbors(_SMOTE_NEIGHBORS), random_state=np.random.RandomState(seed)
+    ),
     "borderline1": _borderline("borderline-1"),
     "borderline2": _borderline("borderline-2"),
     "undersample": lambda seed: RandomUnderSampler(random_state=seed),

@@ -1,6 +1,8 @@
 import re
 
+import numpy as np
 import pandas as pd
+import pytest
 
 
 def test_find_the_coolest_stars_and_export_their_hr_diagram_and_catalog(sample_server, open_tab, tmp_path):
@@ -26,6 +28,7 @@ def test_find_the_coolest_stars_and_export_their_hr_diagram_and_catalog(sample_s
 
 def test_match_a_galaxy_zoo_file_lasso_the_spirals_and_get_their_cuts(wise_server, open_tab, tmp_path):
     tab = open_tab(wise_server)
+    whole = tab.settled().frame()
     tab.click("Match")
     tab.choose("Match with", "A file")
     tab.page.locator(".picker-match").get_by_text("reference", exact=True).click()
@@ -34,8 +37,9 @@ def test_match_a_galaxy_zoo_file_lasso_the_spirals_and_get_their_cuts(wise_serve
     tab.click("Map")
     tab.choose("Color by", disk := "t01_smooth_or_features_a02_features_or_disk_debiased")
     tab.wait_for_text(".legend", disk)
-    tab.page.wait_for_timeout(500)
-    tab.lasso([(0.22, 0.6), (0.48, 0.55), (0.46, 0.67), (0.22, 0.7)])
+    tab.page.wait_for_timeout(1000)
+    assert np.mean(tab.frame()["y"]) == pytest.approx(np.mean(whole["y"]), abs=0.1)  # the drawer left no shift
+    tab.lasso([(0.15, 0.68), (0.25, 0.68), (0.34, 0.73), (0.34, 0.84), (0.15, 0.84)])
     assert re.fullmatch(r"\S+ [<>] \S+( and \S+ [<>] \S+){1,2}", tab.text("#cuts"))
     spirals, everything = (pd.read_csv(tab.export(which, "CSV", tmp_path)) for which in ("selected", "all"))
     assert spirals[f"galaxy_zoo2_stripe82_{disk}"].mean() > everything[f"galaxy_zoo2_stripe82_{disk}"].mean() + 0.1

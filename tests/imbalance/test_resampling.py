@@ -51,3 +51,11 @@ def test_names():
     assert [resampler_key(name) for name in ("SMOTE-ENN", "borderline_smote2")] == ["smoteenn", "borderline2"]
     with pytest.raises(SharcError, match="adasyn"):
         resampler_key("magic")
+
+
+def test_adasyn_fills_the_rare_class_beside_two_nearly_equal_ones():
+    codes = np.repeat([0, 1, 2], [500, 498, 40])
+    values = np.random.default_rng(0).normal(size=(len(codes), 4)) + codes[:, None]
+    ((_, resampled),) = resample("adasyn", values, codes)
+    assert np.bincount(resampled)[:2].tolist() == [500, 498]
+    assert np.bincount(resampled)[2] > 450
