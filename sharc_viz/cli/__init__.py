@@ -1,6 +1,6 @@
 """The `sharc-viz` command.
 
-Each command is a module with `add_parser(subparsers)` and `run(args)`. It imports the science inside `run`,
+Each command is a module with `add_arguments(parser)` and `run(args)`. It imports the science inside `run`,
 so that `--help` answers at once.
 """
 
@@ -14,19 +14,19 @@ from importlib.metadata import version
 
 from sharc_viz.errors import SharcError
 
-COMMANDS = (
-    "serve",
-    "inspect",
-    "train",
-    "apply",
-    "match",
-    "fetch",
-    "tune",
-    "project",
-    "compare",
-    "candidates",
-    "report",
-)
+COMMANDS = {
+    "serve": "open the dashboard",
+    "inspect": "show a catalog's roles, bands, classes and unusable rows",
+    "train": "fit a model, score it on held-out rows, and save it",
+    "apply": "place and classify a catalog with a saved model",
+    "match": "add the columns of another catalog, by position",
+    "fetch": "download CPz or a sample of SDSS",
+    "tune": "search for the settings that separate the classes best",
+    "project": "compare projections of a catalog, plain and sharpened",
+    "compare": "compare resamplers and classifiers on an imbalanced catalog",
+    "candidates": "rank the candidates of a class, with their expected purity",
+    "report": "write the paper's tables and figures for a catalog",
+}
 
 EXIT_BAD_INPUT = 2
 EXIT_INTERRUPTED = 130  # as shells report SIGINT and SIGPIPE
@@ -39,10 +39,11 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('sharc-viz')}")
     subparsers = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
-    for name in COMMANDS:
+    for name, summary in COMMANDS.items():
         module = import_module(f"{__name__}.{name}")
-        module.add_parser(subparsers)
-        subparsers.choices[name].set_defaults(run=module.run)
+        command = subparsers.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
     return parser
 
 

@@ -4,12 +4,11 @@ import argparse
 import json
 from pathlib import Path
 
+from .console import progress_bar
 from .options import add_catalog_options, catalog_options
 
 
-def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    summary = "place and classify a catalog with a saved model"
-    parser = subparsers.add_parser("apply", help=summary, description=summary.capitalize() + ".")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL.sharc", help="a model from `sharc-viz train` or from the dashboard")
     add_catalog_options(parser)
     parser.add_argument(
@@ -45,14 +44,10 @@ def run(args: argparse.Namespace) -> None:
     from sharc_viz.model.reading import Reading
     from sharc_viz.model.streaming import apply_to_stream
 
-    from .console import progress_bar
-
     inputs, roles = [Path(args.model), *map(Path, args.catalog)], catalog_options(args)
-    layout, folder = (
-        {name: roles.pop(name) for name in ("table", "label_by_file")},
-        inputs[1] if len(inputs) == 2 and inputs[1].is_dir() else None,
-    )
-    if not folder:
+    layout = {name: roles.pop(name) for name in ("table", "label_by_file")}
+    is_folder = len(inputs) == 2 and inputs[1].is_dir()
+    if not is_folder:
         if args.scheduler:
             raise SharcError(
                 "--scheduler shares out the files of a folder. Give a folder of Parquet files, or leave it out."
@@ -62,7 +57,7 @@ def run(args: argparse.Namespace) -> None:
     model, band_map = Model.load(args.model), parse_band_map(",".join(args.map))
     with progress_bar() as progress:
         progress(0, "Reading the catalog")
-        stream = None if folder else open_stream(args.catalog, progress, **layout)
+        stream = None if is_folder else open_stream(args.catalog, progress, **layout)
         sample = read_catalog(stream.sample if stream else partition_sample(inputs[1]), **roles)
         reading = Reading.of(model, sample, band_map, args.trust_shifted)
         record = {"model": inputs[0].name, "bands": reading.bands, "notes": list(reading.notes)}
@@ -72,10 +67,8 @@ def run(args: argparse.Namespace) -> None:
         else:
             tally = apply_to_folder(reading, inputs[1], Path(args.out), header, scheduler=args.scheduler, **options)
 
-    notes, classes = (
-        [*reading.notes, *flag_notes(tally.flags, tally.rows)],
-        {name: tally.classes[name] for name in model.classes},
-    )
+    notes = [*reading.notes, *flag_notes(tally.flags, tally.rows)]
+    classes = {name: tally.classes[name] for name in model.classes}
     if args.json:
         counts = {"rows": tally.rows, "classes": classes, "flags": {flag: tally.flags[flag] for flag in FLAGS}}
         print(

@@ -4,12 +4,11 @@ import argparse
 import json
 import math
 
+from .console import progress_bar
 from .options import add_catalog_options, catalog_from
 
 
-def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    summary = "rank the candidates of a class, with their expected purity"
-    parser = subparsers.add_parser("candidates", help=summary, description=summary.capitalize() + ".")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_catalog_options(parser)
     parser.add_argument("--target", metavar="FILE", help="the catalog to search (default: CATALOG's unlabeled rows)")
     parser.add_argument("--target-label", metavar="COLUMN", help="its classes from spectra: guessed, or '' for none")
@@ -39,8 +38,6 @@ def run(args: argparse.Namespace) -> None:
     from sharc_viz.imbalance.ranking import check_request
     from sharc_viz.model.band_matching import parse_band_map
     from sharc_viz.progress import part
-
-    from .console import progress_bar
 
     check_writable(args.out, overwrite=args.overwrite, inputs=[*args.catalog, *filter(None, [args.target])])
     format_of(args.out)

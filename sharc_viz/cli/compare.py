@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sharc_viz.errors import SharcError
 
+from .console import aligned, progress_bar
 from .options import add_catalog_options, catalog_from
 
 if TYPE_CHECKING:
@@ -16,9 +17,7 @@ if TYPE_CHECKING:
     from sharc_viz.imbalance.experiments import Run
 
 
-def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    summary = "compare resamplers and classifiers on an imbalanced catalog"
-    parser = subparsers.add_parser("compare", help=summary, description=summary.capitalize() + ".")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_catalog_options(parser)
     add = parser.add_argument
     resamplers = (
@@ -46,8 +45,6 @@ def run(args: argparse.Namespace) -> int:
     from sharc_viz.files import check_writable
     from sharc_viz.imbalance.experiments import MAP, Experiment, compare, curve_chart
     from sharc_viz.model.model import Model
-
-    from .console import progress_bar
 
     resamplers, classifiers = (
         tuple(",".join(names).replace(",", " ").split()) for names in (args.resamplers, args.classifiers)
@@ -126,6 +123,5 @@ def _table(runs: list["Run"]) -> list[str]:
                     "" if place else f"{each.seconds:.1f}",
                 )
             )
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     failures = [f"{each.title} failed: {each.error}" for each in runs if each.error]
-    return ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), *failures]
+    return ["", *aligned(rows, text_columns=2), *failures]

@@ -1,9 +1,7 @@
-"""Progress on a terminal."""
+"""Progress bars and tables on a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-
-from tqdm import tqdm
 
 from sharc_viz.progress import Progress
 
@@ -11,6 +9,8 @@ from sharc_viz.progress import Progress
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A progress callback that draws on standard error, if that is a terminal."""
+    from tqdm import tqdm
+
     with tqdm(total=1, bar_format="{percentage:3.0f}% {bar:24} {elapsed} {desc}", leave=False, disable=None) as bar:
 
         def show(fraction: float, message: str) -> None:
@@ -19,3 +19,10 @@ def progress_bar() -> Iterator[Progress]:
             bar.refresh()
 
         yield show
+
+
+def aligned(rows: Sequence[Sequence[str]], text_columns: int = 1) -> list[str]:
+    """The lines of a table: text to the left, and the numbers after it to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    patterns = [f"{'<' if place < text_columns else '>'}{width}" for place, width in enumerate(widths)]
+    return ["  ".join(map(format, row, patterns)).rstrip() for row in rows]

@@ -2,12 +2,10 @@
 
 import argparse
 
+from .console import progress_bar
 
-def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    summary = "download CPz or a sample of SDSS"
-    parser = subparsers.add_parser(
-        "fetch", help=summary, description="Download CPz or a sample of SDSS, and print where it is."
-    )
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", choices=["cpz", "sdss"], type=str.lower, default="cpz")
     parser.add_argument(
         "--size", type=int, default=50_000, metavar="N", help="sources in the SDSS sample (default: 50000)"
@@ -22,8 +20,6 @@ def run(args: argparse.Namespace) -> int:
     from sharc_viz.catalog.write import format_of, write_table
     from sharc_viz.files import check_writable
     from sharc_viz.remote.catalogs import fetch_cpz, fetch_sdss
-
-    from .console import progress_bar
 
     if args.check:
         return _check()

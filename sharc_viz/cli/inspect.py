@@ -7,9 +7,7 @@ from typing import Any
 from .options import add_catalog_options, catalog_from
 
 
-def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    summary = "show a catalog's roles, bands, classes and unusable rows"
-    parser = subparsers.add_parser("inspect", help=summary, description=summary.capitalize() + ".")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_catalog_options(parser)
     parser.add_argument("--json", action="store_true", help="print JSON")
 

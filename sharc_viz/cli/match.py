@@ -3,12 +3,11 @@
 import argparse
 from pathlib import Path
 
+from .console import progress_bar
 from .options import add_catalog_options, catalog_from
 
 
-def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    summary = "add the columns of another catalog, by position"
-    parser = subparsers.add_parser("match", help=summary, description=summary.capitalize() + ".")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_catalog_options(parser)
     parser.add_argument(
         "--with",
@@ -36,8 +35,6 @@ def run(args: argparse.Namespace) -> None:
     from sharc_viz.catalog.write import format_of
     from sharc_viz.crossmatch.matching import match
     from sharc_viz.files import check_writable
-
-    from .console import progress_bar
 
     check_writable(args.out, overwrite=args.overwrite, inputs=[*args.catalog, Path(args.source)])
     format_of(args.out)

@@ -12,6 +12,7 @@ from typing import Any
 from sharc_viz.errors import SharcError
 from sharc_viz.files import check_writable
 
+from .console import aligned, progress_bar
 from .options import add_catalog_options, catalog_from
 
 _HEADINGS = {
@@ -23,9 +24,7 @@ _HEADINGS = {
 }
 
 
-def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    summary = "compare projections of a catalog, plain and sharpened"
-    parser = subparsers.add_parser("project", help=summary, description=summary.capitalize() + ".")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_catalog_options(parser)
     parser.add_argument(
         "--methods",
@@ -45,8 +44,6 @@ def run(args: argparse.Namespace) -> None:
     from sharc_viz.projection.maps import MapSettings, make_map
     from sharc_viz.projection.methods import METHODS, comparison_rows, project
     from sharc_viz.projection.space import ColorSpace
-
-    from .console import progress_bar
 
     methods = _chosen(args.methods, ["LMDS", *METHODS])
     if args.out:
@@ -106,8 +103,6 @@ def _report(found: dict[str, Any]) -> str:
         [title, f"{map['rows']:,}", *("-" if map[name] is None else f"{map[name]:.3f}" for name in _HEADINGS)]
         for title, map in found["maps"].items()
     ]
-    first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
-    lines = ["  ".join([title.ljust(first), *map(str.rjust, cells, widths)]) for title, *cells in table]
     simulated = " (simulated)" if found["simulated"] else ""
     heading = f"{found['catalog']}{simulated}: every map is scored on the same {found['compared_rows']:,} rows"
-    return "\n".join([f"{heading}, and 1 is best", "", *lines])
+    return "\n".join([f"{heading}, and 1 is best", "", *aligned(table)])

@@ -3,12 +3,11 @@
 import argparse
 from pathlib import Path
 
+from .console import progress_bar
 from .options import add_catalog_options, catalog_from
 
 
-def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    summary = "write the paper's tables and figures for a catalog"
-    parser = subparsers.add_parser("report", help=summary, description=summary.capitalize() + ".")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_catalog_options(parser)
     parser.add_argument("--out", type=Path, metavar="DIR", help="the folder to write (default: NAME-report)")
     parser.add_argument(
@@ -24,8 +23,6 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from sharc_viz.report.page import write_report
-
-    from .console import progress_bar
 
     catalog = catalog_from(args)
     folder = args.out or Path(f"{Path(Path(args.catalog[0]).name.removesuffix('.gz')).stem}-report")

@@ -15,8 +15,7 @@ def add_dashboard_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    parser = subparsers.add_parser("serve", help="open the dashboard", description="Open the dashboard.")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_dashboard_options(parser)
     parser.add_argument("--port", type=int, metavar="N", help="default: 5006, or another if that is taken")
     parser.add_argument("--no-browser", action="store_true", help="only print the link")

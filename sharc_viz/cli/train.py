@@ -5,6 +5,7 @@ import json
 import math
 from typing import TYPE_CHECKING, Any
 
+from .console import aligned, progress_bar
 from .options import add_catalog_options, catalog_from
 
 if TYPE_CHECKING:
@@ -15,9 +16,7 @@ if TYPE_CHECKING:
 SHARES = ("purity", "completeness", "f1")
 
 
-def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    summary = "fit a model, score it on held-out rows, and save it"
-    parser = subparsers.add_parser("train", help=summary, description=summary.capitalize() + ".")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_catalog_options(parser)
     parser.add_argument("--out", required=True, metavar="MODEL.sharc", help="where to save the model")
     parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
@@ -39,8 +38,6 @@ def run(args: argparse.Namespace) -> None:
     from sharc_viz.classify.classifiers import ClassifierSettings
     from sharc_viz.files import check_writable
     from sharc_viz.model.training import train_model
-
-    from .console import progress_bar
 
     check_writable(args.out, overwrite=args.overwrite, inputs=args.catalog)
     catalog = catalog_from(args)
@@ -131,12 +128,11 @@ def _report(found: dict[str, Any]) -> str:
             (name, f"{each['support']:,}", *(_percent(each, key) for key in SHARES))
             for name, each in scores["classes"].items()
         ]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines += [
             "",
             f"Accuracy {_percent(scores, 'accuracy')} on {scores['rows']:,} held-out rows, "
             f"{scores['unclassified']:,} of them flagged and counted as wrong",
-            *("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table),
+            *(f"  {line}" for line in aligned(table)),
             "Intervals are 95%. Purity holds among the labeled rows, with this mix of classes.",
         ]
     return "\n".join([*lines, "", *found["notes"], f"Saved {found['model']}"])

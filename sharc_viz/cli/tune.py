@@ -8,14 +8,13 @@ from typing import Any
 
 from sharc_viz.files import check_writable
 
+from .console import progress_bar
 from .options import add_catalog_options, catalog_from
 
 _SCALINGS = {"default": "percentile", "paper": "minmax"}  # alpha is a length in the scaled colors
 
 
-def add_parser(subparsers: argparse._SubParsersAction) -> None:
-    summary = "search for the settings that separate the classes best"
-    parser = subparsers.add_parser("tune", help=summary, description=summary.capitalize() + ".")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_catalog_options(parser)
     parser.add_argument("--preset", choices=_SCALINGS, default="default", help="paper: its whole grid and scaling")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="for the sample and the split (default: 0)")
@@ -28,8 +27,6 @@ def run(args: argparse.Namespace) -> None:
     from sharc_viz.figures.draw_tuning import save_tuning
     from sharc_viz.projection.space import ColorSpace
     from sharc_viz.projection.tuning import tune
-
-    from .console import progress_bar
 
     if args.figure:
         check_writable(args.figure, overwrite=args.overwrite, inputs=args.catalog)

@@ -1,4 +1,3 @@
-import argparse
 import re
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ from sklearn.manifold import trustworthiness
 
 from sharc_viz.catalog.catalog import read_catalog
 from sharc_viz.catalog.simulated import simulated_catalog
-from sharc_viz.cli import report
+from sharc_viz.cli import build_parser
 from sharc_viz.errors import SharcError
 from sharc_viz.projection.network import Network, TrainedNetwork
 from sharc_viz.report import page, study, tables
@@ -40,9 +39,8 @@ def rows():
 
 
 def run(*arguments):
-    parser = argparse.ArgumentParser()
-    report.add_parser(parser.add_subparsers())
-    report.run(parser.parse_args(["report", *arguments]))
+    args = build_parser().parse_args(["report", *arguments])
+    args.run(args)
 
 
 def test_the_command_writes_a_page_that_stands_alone_and_keeps_it(rows, tmp_path, monkeypatch):
