@@ -4,7 +4,6 @@ Left to itself, Panel sets a change aside while a large picture is being sent, a
 While the document is held, changes take Bokeh's own way instead.
 """
 
-import asyncio
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
@@ -28,9 +27,9 @@ def dispatcher(document: Any) -> Dispatch:
 
         # From the server's loop, so that the request for a tick is not itself caught in a hold.
         with suppress(RuntimeError):  # the server has stopped
-            loop.call_soon_threadsafe(lambda: document.session_context and document.add_next_tick_callback(held))
+            loop.add_callback(lambda: document.session_context and document.add_next_tick_callback(held))
 
-    loop = asyncio.get_running_loop()
+    loop = document.session_context.server_context.application_context.io_loop
     return dispatch
 
 
