@@ -86,7 +86,8 @@ def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     (kind, index_kind), index = signature.args[:2], arguments[1]
     places = cgutils.unpack_tuple(builder, index) if isinstance(index_kind, types.BaseTuple) else [index]
     array = context.make_array(kind)(context, builder, arguments[0])
-    first = cgutils.get_item_pointer(context, builder, kind, array, [*places, context.get_constant(types.intp, 0)])
+    places = [*places, context.get_constant(types.intp, 0)]
+    first = cgutils.get_item_pointer(context, builder, kind, array, places, boundscheck=context.enable_boundscheck)
     return builder.bitcast(first, _VECTOR.as_pointer())
 
 
