@@ -14,7 +14,7 @@ from astropy.table import Table, hstack
 
 def votable(*tables, status="OK"):
     """A reply with the given (name, table) pairs."""
-    from astropy.io.votable import tree
+    from astropy.io.votable import tree, writeto
 
     document = tree.VOTableFile()
     document.resources.append(resource := tree.Resource())
@@ -23,7 +23,8 @@ def votable(*tables, status="OK"):
         resource.tables.append(element := tree.TableElement.from_table(document, table))
         element.name = name
     content = io.BytesIO()
-    document.to_xml(content)
+    # Unlike `to_xml`, this avoids astropy's C writer, which overruns its buffer and crashes the process much later.
+    writeto(document, content)
     return content.getvalue()
 
 
