@@ -8,7 +8,7 @@ from ..errors import SharcError
 from ..parallel import in_slices
 from .kdtree import build_tree, in_tree_order
 from .scans import aligned_zeros, in_lanes
-from .search import Search, answer
+from .search import Search, answer, new_buffers
 
 _LARGEST_COORDINATE = 1e14  # squares must stay finite in float32, and below those of the padding
 
@@ -93,15 +93,7 @@ class NeighborIndex:
         )
 
         def work(start: int, stop: int) -> None:
-            leaves = self._tree.points.shape[1]
-            answer(
-                search,
-                start,
-                stop,
-                np.zeros(self.dimension, np.float32),
-                np.empty(leaves, np.int64),
-                aligned_zeros(leaves),
-            )
+            answer(search, start, stop, new_buffers(self._tree))
 
         in_slices(work, len(rows), 2048)
         return search

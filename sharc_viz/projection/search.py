@@ -1,6 +1,6 @@
 """The kernel of the exact neighbor search; `neighbors` is its interface.
 
-Consecutive queries lie close together, so the radius of one is a good guess for the next. A query measures its
+Consecutive queries lie close together, so a recent one's radius is a good guess for the next. A query measures its
 distance to every point of the leaves within that reach, and widens it until it holds k points. No list of
 neighbors is kept or sorted: the k-th distance is found by counting. All lengths here are squared.
 """
@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..lanes import WIDTH, bits_up_to, filled, first_bit, load, maximum, minimum, store, total, where_up_to
+from ..lanes import WIDTH, bits_up_to, filled, first_bit, load, lowest, maximum, minimum, store, total, where_up_to
 from ..parallel import kernel
 from .kdtree import Boxes, KdTree
-from .scans import FAR, count_up_to, kth_smallest, smallest_above, squared_distances
+from .scans import FAR, aligned_zeros, count_up_to, in_lanes, kth_smallest, smallest_above, squared_distances
 
 _ROUNDING = np.float32(1.00001)  # boxes and points round their distances differently
-_MARGIN = np.float32(1.2)
+_FIRST_SHARE = np.float32(0.95)  # widening costs less than reaching too far
+_MARGIN = np.float32(1.05)
+_REACH_PER_COUNT = np.float32(0.38)  # the exponent for a ball in about five dimensions
 _FEW = 8
 _PADDING_BEYOND = FAR * FAR / np.float32(2)
 _SHORTEST_REACH = np.float32(1e-20)
@@ -35,29 +37,51 @@ class Search(NamedTuple):
     neighbors: np.ndarray  # (queries, k), in no order
 
 
+class Buffers(NamedTuple):
+    """What one thread works in."""
+
+    query: np.ndarray
+    recent_queries: np.ndarray  # one row of lanes, filled in turn
+    recent_radii: np.ndarray
+    box_rows: np.ndarray  # those that were reached
+    gaps: np.ndarray  # to their boxes
+    leaves: np.ndarray  # those that were found
+    distances: np.ndarray  # to their points
+
+
+def new_buffers(tree: KdTree) -> Buffers:
+    dimension, leaves, _ = tree.points.shape
+    return Buffers(
+        query=np.zeros(dimension, np.float32),
+        recent_queries=in_lanes(np.zeros((1, dimension))),
+        recent_radii=np.zeros(WIDTH, np.float32),
+        box_rows=np.empty(tree.boxes.lows.shape[1], np.int64),
+        gaps=aligned_zeros(tree.boxes.lows.shape[1]),
+        leaves=np.empty(leaves, np.int64),
+        distances=aligned_zeros(leaves),
+    )
+
+
 @kernel
-def answer(search: Search, start: int, stop: int, query: np.ndarray, leaves: np.ndarray, distances: np.ndarray) -> None:
-    """Answer a stretch of the queries. The last three arguments are this thread's buffers."""
-    radius = np.float32(0)
+def answer(search: Search, start: int, stop: int, buffers: Buffers) -> None:
+    """Answer a stretch of the queries."""
+    query, leaves, distances = buffers.query, buffers.leaves, buffers.distances
     for place in range(start, stop):
-        step = np.float32(0)
         for axis in range(len(query)):
-            step += (search.queries[axis, place] - query[axis]) ** 2
             query[axis] = search.queries[axis, place]
-        by_triangle = (np.sqrt(radius) + np.sqrt(step)) ** 2 * _ROUNDING
-        reach, scanned_to, found = min(radius * _MARGIN, by_triangle), np.float32(-1), np.int64(0)
+        reach, scanned_to = _first_reach(buffers), np.float32(-1)
+        tested, found = np.int64(0), np.int64(0)
         while True:
-            found = _scan_leaves(
-                search.tree, query, scanned_to * _ROUNDING, reach * _ROUNDING, leaves, distances, found
-            )
+            tested, found = _scan(search.tree, scanned_to * _ROUNDING, reach * _ROUNDING, buffers, tested, found)
             reached = count_up_to(distances, found, reach)
             if reached >= search.k:
                 break
             scanned_to, reach = reach, max(_widened(reach, reached, search.k, distances, found), _SHORTEST_REACH)
 
-        row = search.query_rows[place]
+        row, found = search.query_rows[place], _keep_leaves_within(reach, leaves, distances, found)
         radius, count = kth_smallest(distances, found, search.k, reach, reached)
         search.squared_radii[row], search.counts[row] = radius, count
+        _remember(buffers, (place - start) % WIDTH, radius)
         if len(search.neighbors):
             _list_neighbors(search, row, leaves, distances, found)
         else:
@@ -65,9 +89,26 @@ def answer(search: Search, start: int, stop: int, query: np.ndarray, leaves: np.
 
 
 @kernel
+def _first_reach(buffers: Buffers) -> np.float32:
+    """About the radius of the nearest recent query."""
+    steps = squared_distances(buffers.recent_queries, 0, buffers.query)
+    step = lowest(steps)
+    radius = buffers.recent_radii[first_bit(bits_up_to(steps, step))]
+    by_triangle = (np.sqrt(radius) + np.sqrt(step)) ** 2 * _ROUNDING
+    return min(radius * _FIRST_SHARE, by_triangle)
+
+
+@kernel
+def _remember(buffers: Buffers, lane: int, radius: np.float32) -> None:
+    buffers.recent_radii[lane] = radius
+    for axis in range(len(buffers.query)):
+        buffers.recent_queries[axis, 0, lane] = buffers.query[axis]
+
+
+@kernel
 def _widened(reach: np.float32, reached: int, k: int, distances: np.ndarray, found: int) -> np.float32:
     if k > _FEW:
-        return reach * min(np.sqrt(np.float32(k) / np.float32(reached + 1)) * _MARGIN, np.float32(2))
+        return reach * min((np.float32(k) / np.float32(reached + 1)) ** _REACH_PER_COUNT * _MARGIN, np.float32(2))
     # A few neighbors vary too much to guess from their count, but those among the scanned points bound them.
     bound = reach
     for _ in range(k - reached):
@@ -85,43 +126,56 @@ def _gaps(boxes: Boxes, row: int, query: np.ndarray) -> Any:
 
 
 @kernel
-def _scan_leaves(
-    tree: KdTree,
-    query: np.ndarray,
-    inner: np.float32,
-    outer: np.float32,
-    leaves: np.ndarray,
-    distances: np.ndarray,
-    found: int,
-) -> int:
-    """Append the leaves that lie beyond `inner` and within `outer`, with their distances. Return the new count."""
-    known = found
-    for row in range(tree.branches.lows.shape[1]):
-        near_branches = bits_up_to(_gaps(tree.branches, row, query), outer)
-        while near_branches:
-            branch = row * WIDTH + first_bit(near_branches)
-            near_branches &= near_branches - 1
-            gaps = _gaps(tree.leaves, branch, query)
-            near_leaves = bits_up_to(gaps, outer) & ~bits_up_to(gaps, inner)
-            while near_leaves:
-                leaves[found] = branch * WIDTH + first_bit(near_leaves)
-                near_leaves &= near_leaves - 1
-                found += 1
-    for j in range(known, found):
+def _scan(
+    tree: KdTree, inner: np.float32, outer: np.float32, buffers: Buffers, tested: int, found: int
+) -> tuple[int, int]:
+    """Append the boxes and leaves that lie beyond `inner` and within `outer`, and return the new counts of both."""
+    query, _, _, box_rows, gaps, leaves, distances = buffers
+    known_leaves, box_rows[0], reached, j = found, 0, max(tested, 1), 0
+    while j < reached:
+        row = box_rows[j]
+        if j >= tested:
+            store(gaps, j, _gaps(tree.boxes, row, query))
+        near = bits_up_to(load(gaps, j), outer) & ~bits_up_to(load(gaps, j), inner)
+        if row < tree.first_leaf_row:
+            reached = _append_lanes(near, row * WIDTH + 1, box_rows, reached)
+        else:
+            found = _append_lanes(near, (row - tree.first_leaf_row) * WIDTH, leaves, found)
+        j += 1
+    for j in range(known_leaves, found):
         store(distances, j, squared_distances(tree.points, leaves[j], query))
-    return found
+    return reached, found
+
+
+@kernel
+def _append_lanes(bits: int, first: int, numbers: np.ndarray, length: int) -> int:
+    while bits:
+        numbers[length] = first + first_bit(bits)
+        bits &= bits - 1
+        length += 1
+    return length
+
+
+@kernel
+def _keep_leaves_within(limit: np.float32, leaves: np.ndarray, distances: np.ndarray, found: int) -> int:
+    """In many dimensions, most leaves whose box is within the limit have no point there. Return how many have."""
+    kept = 0
+    for j in range(found):
+        row = load(distances, j)
+        store(distances, kept, row)
+        leaves[kept] = leaves[j]
+        kept += bits_up_to(row, limit) != 0
+    return kept
 
 
 @kernel
 def _sum_neighbors(
     search: Search, row: int, query: np.ndarray, leaves: np.ndarray, distances: np.ndarray, found: int
 ) -> None:
-    radius, kept = search.squared_radii[row], 0
-    for j in range(found):  # keep the leaves that hold a neighbor, with ones for neighbors and zeros for the rest
-        any_inside = bits_up_to(load(distances, j), radius) != 0
-        store(distances, kept, where_up_to(load(distances, j), radius, 1, 0))
-        leaves[kept] = leaves[j]
-        kept += any_inside
+    radius = search.squared_radii[row]
+    kept = _keep_leaves_within(radius, leaves, distances, found)
+    for j in range(kept):
+        store(distances, j, where_up_to(load(distances, j), radius, 1, 0))
     for column in range(search.sums.shape[1]):
         sums = filled(0)
         if len(search.weights):

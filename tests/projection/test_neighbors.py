@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from sharc_viz import SharcError
@@ -46,3 +47,11 @@ def test_search_spans_many_orders_of_magnitude():
 def test_more_neighbors_than_points_is_an_error():
     with pytest.raises(SharcError, match="6 neighbors among 5 points"):
         NeighborIndex(np.zeros((5, 2))).nearest(6)
+
+
+@pytest.mark.parametrize(("size", "k"), [(32 * 32 + 1, 3), (32**3 + 1, 1), (70_000, 40), (32**4 + 40, 2)])
+def test_deeper_trees_equal_scipys(size, k):
+    random = np.random.default_rng(size)
+    points, queries = (random.lognormal(size=(rows, 3)).astype(np.float32) for rows in (size, 500))
+    expected = KDTree(points).query(queries, [k])[0][:, 0] ** 2
+    assert NeighborIndex(points).offset_sums(k, queries).squared_radii == pytest.approx(expected, rel=1e-4)
