@@ -15,6 +15,7 @@ from sharc_viz.errors import SharcError
 
 from .entry import Launch, page_for_request, warm_up
 from .state.journal import home_folder
+from .state.library import read_ahead
 from .views.html import render
 
 _USUAL_PORT = 5006
@@ -53,6 +54,8 @@ def new_server(launch: Launch, port: int | None, **options: Any) -> tuple[Any, s
 def serve(launch: Launch, port: int | None, open_browser: bool) -> None:
     server, link = new_server(launch, port)
     server.start()
+    if launch.paths:
+        read_ahead(launch.paths, launch.options)
     print(f"SHARC-viz is at {link}\nPress Ctrl-C to stop it.", flush=True)
     if open_browser:
         # Through a private file: other users can read the command line of a browser.

@@ -11,6 +11,7 @@ from sharc_viz.catalog.catalog import Catalog
 from sharc_viz.catalog.colors import ColorSet
 from sharc_viz.catalog.table import SourceTable
 from sharc_viz.errors import SharcError
+from sharc_viz.projection.scaling import DEFAULT_SCALING
 from sharc_viz.projection.space import ColorSpace
 from sharc_viz.work import fingerprint
 
@@ -28,7 +29,7 @@ class Data(param.Parameterized):
     def __init__(self, jobs: Jobs, folders: Folders) -> None:
         super().__init__()
         self._jobs, self.folders = jobs, folders
-        self.scaling = "percentile"
+        self.scaling = DEFAULT_SCALING
         self.options: dict[str, Any] = {}  # with which the table was read
         self.given: Catalog | None = None  # by a notebook, and in no file
         self.is_restored = False  # it came with saved work

@@ -42,7 +42,8 @@ class Job:
             return self._progress(fraction, message)
         if self.canceled.is_set():
             raise Canceled
-        return self.publish_sometimes(self._jobs.report, self._lane, Status(fraction, message))
+        publish = self.publish if message and not fraction else self.publish_sometimes  # the start of a stage is always shown
+        return publish(self._jobs.report, self._lane, Status(fraction, message))
 
     def reporting_to(self, progress: Progress) -> "Job":
         """This job, for a stage whose progress goes through another callback."""

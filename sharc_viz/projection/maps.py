@@ -91,6 +91,7 @@ def map_frames(
             frame = Map(space, space.spread(linear(points)), "SLMDS", replace(settings, iterations=done))
             yield frame
     if len(space.placed_rows):
+        progress(0, f"Placing {len(space.placed_rows):,} more sources")
         placed = sharpening.place(space.placed_points, settings.iterations, progress)
         yield replace(frame, positions=space.spread(linear(points), linear(placed)))
 

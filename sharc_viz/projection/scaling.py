@@ -8,6 +8,7 @@ from ..errors import SharcError
 
 # One wild magnitude would set a min-max scale, so the paper's choice is not the default.
 SCALING_PERCENTILES = {"percentile": (0.1, 99.9), "minmax": (0.0, 100.0)}
+DEFAULT_SCALING = "percentile"
 _FARTHEST = 1e6  # in scaled units; keeps absurd values within reach of float32 kernels
 
 
@@ -19,7 +20,7 @@ class Scaling:
     span: np.ndarray
 
     @classmethod
-    def fit(cls, colors: np.ndarray, method: str = "percentile") -> "Scaling":
+    def fit(cls, colors: np.ndarray, method: str = DEFAULT_SCALING) -> "Scaling":
         if method not in SCALING_PERCENTILES:
             raise SharcError(f"Unknown scaling {method!r}. Choose from {', '.join(SCALING_PERCENTILES)}.")
         low, high = np.percentile(colors.T.astype(np.float64, order="C"), SCALING_PERCENTILES[method], axis=1)

@@ -12,7 +12,7 @@ from ..columns import NO_CATEGORY
 from ..errors import SharcError
 from ..memo import Memo
 from .axes import WorkingAxes
-from .scaling import Scaling
+from .scaling import DEFAULT_SCALING, Scaling
 from .sharpening import Sharpening, default_k
 
 MOST_FITTED_ROWS = 100_000
@@ -31,7 +31,7 @@ class ColorSpace:
         catalog: Catalog,
         color_set: ColorSet | None = None,
         *,
-        scaling: str = "percentile",
+        scaling: str = DEFAULT_SCALING,
         seed: int = 0,
         within: np.ndarray | None = None,
         most_fitted_rows: int = MOST_FITTED_ROWS,
