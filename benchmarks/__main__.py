@@ -17,6 +17,7 @@ SUITES = {
     "purity": "the promised purity of candidates against the true one",
     "damage": "2,000 damaged files each give a result or a clear error",
     "tabs": "the server's memory after fifty tabs",
+    "scaling": "sharpening at ten times the rows, and at 3, 12 and 20 bands",
     "sizes": "each feature from 5,000 to 3.8 million rows, from Python and the command line",
     "applying": "a model on 3.8 and 38 million rows, against Keras and scikit-learn",
     "interaction": "lasso, zoom, recolor and start-up in Chromium, against a stock HoloViews app",

@@ -17,7 +17,7 @@ from sharc_viz.projection.space import ColorSpace
 from tests.browser.driver import Dashboard, Server
 
 from .browser import chromium, install_stopwatch, paints_after
-from .harness import Result, peak_memory
+from .harness import Result, peak_memory, seconds
 from .inputs import enlarged
 
 _HAS_PICTURE = "() => [...(window.Bokeh?.documents[0]?.all_models ?? [])].some(m => m.data?.image?.length)"
@@ -32,8 +32,8 @@ def run(quick: bool) -> Iterator[Result]:
             stock = _stock(browser, path, repeats)
             for work in stock:
                 yield Result(f"{work}, {rows:,} rows", ours.pop(work), stock[work])
-            for work, seconds in ours.items():
-                yield Result(f"{work}, {rows:,} rows", seconds, notes=f"server peak {megabytes:,.0f} MB")
+            for work, elapsed in ours.items():
+                yield Result(f"{work}, {rows:,} rows", elapsed, notes=f"server peak {megabytes:,.0f} MB")
         if not quick:
             yield from _first_start_ever(browser, enlarged(50_000))
 
@@ -54,7 +54,7 @@ def _interactions(tab: Dashboard, repeats: int, quiet_s: float) -> dict[str, flo
 
     def typical(action: Callable[[int], None], turns: int) -> float:
         paints = [paints_after(tab, partial(action, turn), quiet_s) for turn in range(turns)]
-        return median(max(seconds for layer, seconds in each if "backdrop" not in layer) for each in paints[-repeats:])
+        return median(max(delay for layer, delay in each if "backdrop" not in layer) for each in paints[-repeats:])
 
     install_stopwatch(tab)
     return {
@@ -62,6 +62,31 @@ def _interactions(tab: Dashboard, repeats: int, quiet_s: float) -> dict[str, flo
         "zoom": typical(zoom, 1 + repeats),
         "lasso": typical(lasso, 1 + repeats),
     }
+
+
+def _other_features(tab: Dashboard) -> dict[str, float]:
+    """Those that the stock app lacks."""
+
+    def card() -> None:
+        tab.where("u - g < 0.6")
+        tab.wait_for_text("#cuts", "u−g")
+
+    def subclusters() -> None:
+        tab.click("Find subclusters")
+        tab.page.locator("#subclusters").wait_for()
+
+    def slider() -> None:
+        tab.slide("alpha", 0.5)
+        tab.page.locator(".readouts[data-current=false]").wait_for()
+        tab.settled()
+
+    with TemporaryDirectory() as folder:
+        times = {"export the selected rows": seconds(lambda: tab.export("selected", "Parquet", folder))}
+    tab.click("Selection")
+    tab.click("Clear")
+    times["condition to its card"] = seconds(card)
+    tab.click("Clumps")
+    return times | {"find subclusters": seconds(subclusters), "slider to every row placed and scored": seconds(slider)}
 
 
 def _ours(browser: Browser, path: Path, repeats: int) -> tuple[dict[str, float], float]:
@@ -77,10 +102,7 @@ def _ours(browser: Browser, path: Path, repeats: int) -> tuple[dict[str, float],
         tab.page.locator(".linked select").nth(3).select_option("HR diagram")  # empty, so that both apps draw two plots
         tab.page.wait_for_timeout(3000)
         times |= _interactions(tab, repeats, quiet_s=1)
-        with TemporaryDirectory() as folder:
-            started = time.perf_counter()
-            tab.export("selected", "Parquet", folder)
-            times["export the selected rows"] = time.perf_counter() - started
+        times |= _other_features(tab)
         tab.page.close()
     return times, megabytes[0]
 

@@ -42,7 +42,9 @@ class Job:
             return self._progress(fraction, message)
         if self.canceled.is_set():
             raise Canceled
-        publish = self.publish if message and not fraction else self.publish_sometimes  # the start of a stage is always shown
+        publish = (
+            self.publish if message and not fraction else self.publish_sometimes
+        )  # the start of a stage is always shown
         return publish(self._jobs.report, self._lane, Status(fraction, message))
 
     def reporting_to(self, progress: Progress) -> "Job":
