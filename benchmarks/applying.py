@@ -35,7 +35,8 @@ def run(quick: bool) -> Iterator[Result]:
     low, high = member.network.output_range
     positions = low + network.predict(colors, batch_size=8192, verbose=0) * (high - low)
     expected = baselines.vote(member.positions, member.codes, positions, member.classifier.k).argmax(axis=1)
-    baseline, same = time.perf_counter() - started, np.mean(prediction.codes[classified] == expected[classified])
+    baseline = time.perf_counter() - started
+    same = np.mean(prediction.codes[classified] == expected[classified])
     yield Result(
         f"apply a model to {rows:,} rows",
         ours,

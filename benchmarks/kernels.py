@@ -56,7 +56,8 @@ def metrics(rows: int) -> Result:
 def decisions(rows: int, side: int) -> Result:
     X, labels = scaled_colors(real_catalog("sdss_dr17", rows), "percentile")
     training = len(X) * 4 // 5
-    positions, labels = (LandmarkMDS().fit_transform(sharpen(X))[:training].astype(np.float32), labels[:training])
+    positions = LandmarkMDS().fit_transform(sharpen(X))[:training].astype(np.float32)
+    labels = labels[:training]
     x, y = np.linspace(*np.percentile(positions, [0.2, 99.8], axis=0), side).T
 
     def draw() -> np.ndarray:

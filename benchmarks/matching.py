@@ -12,8 +12,10 @@ from .harness import Result, typical_seconds
 
 def run(quick: bool) -> Iterator[Result]:
     random, rows = np.random.default_rng(0), 10_000 if quick else 1_000_000
-    ra, dec = random.uniform(0, 360, (2, rows)), np.degrees(np.arcsin(random.uniform(-0.3, 0.9, (2, rows))))
-    ra[1, ::2], dec[1, ::2] = ra[0, : rows // 2], dec[0, : rows // 2] + random.normal(0, 1e-4, rows // 2)
+    ra = random.uniform(0, 360, (2, rows))
+    dec = np.degrees(np.arcsin(random.uniform(-0.3, 0.9, (2, rows))))
+    ra[1, ::2] = ra[0, : rows // 2]
+    dec[1, ::2] = dec[0, : rows // 2] + random.normal(0, 1e-4, rows // 2)
 
     def ours() -> int:
         return len(SkyIndex(ra[1], dec[1]).match(ra[0], dec[0], 1).rows)

@@ -20,7 +20,8 @@ def thinned_trial(catalog: Catalog, seed: int) -> tuple[Ranking, np.ndarray]:
     assert catalog.labels is not None and catalog.labels.categories is not None
     is_quasar = catalog.labels.values == catalog.labels.categories.index("QSO")
     held = hold_out(catalog.objects, seed)
-    others, rng = np.flatnonzero(held & catalog.labels.known & ~is_quasar), np.random.default_rng(seed)
+    others = np.flatnonzero(held & catalog.labels.known & ~is_quasar)
+    rng = np.random.default_rng(seed)
     quasars = rng.choice(
         np.flatnonzero(held & is_quasar), round(len(others) * QUASAR_SHARE / (1 - QUASAR_SHARE)), False
     )

@@ -27,14 +27,16 @@ def run(quick: bool) -> Iterator[Result]:
 def thinned(catalog: Catalog) -> Catalog:
     """With 2.6% quasars, as in Wen's sample."""
     codes, share = catalog.labels.values, _WENS_SHARES["QSO"]
-    others, quasars = np.flatnonzero(codes != 2), np.random.default_rng(0).permutation(np.flatnonzero(codes == 2))
+    others = np.flatnonzero(codes != 2)
+    quasars = np.random.default_rng(0).permutation(np.flatnonzero(codes == 2))
     return read_catalog(
         catalog.table.read(rows=np.union1d(others, quasars[: round(len(others) * share / (1 - share))]))
     )
 
 
 def _grid(catalog: Catalog, rounds: int) -> Result:
-    experiment, started = Experiment(tuple(RESAMPLER_NAMES), tuple(TREE_NAMES), rounds=rounds), time.perf_counter()
+    experiment = Experiment(tuple(RESAMPLER_NAMES), tuple(TREE_NAMES), rounds=rounds)
+    started = time.perf_counter()
     runs, sample = compare(catalog, experiment), experiment.sample(catalog)
     real = np.bincount(sample.codes[sample.test_rows]).tolist()
     if wrong := [each for each in runs if not each.scores or each.scores.confusion.sum(axis=1).tolist() != real]:
@@ -62,6 +64,7 @@ def _smoteenn(rows: int) -> Result:
     ((ours, _),) = resample("smoteenn", values, codes)
     middle = time.perf_counter()
     theirs, _ = SMOTEENN(random_state=0, n_jobs=2).fit_resample(values, codes)
-    baseline, kept = time.perf_counter() - middle, [set(map(bytes, each)) for each in (ours, theirs)]
+    baseline = time.perf_counter() - middle
+    kept = [set(map(bytes, each)) for each in (ours, theirs)]
     shared = len(kept[0] & kept[1]) / len(kept[0] | kept[1])
     return Result(f"SMOTEENN, {rows:,} x 12", middle - started, baseline, f"{shared:.3%} of the kept rows are the same")

@@ -65,7 +65,8 @@ def page_for_request(launch: Launch) -> pn.Template:
     session.data.given = launch.catalog
     if launch.on_session:
         launch.on_session(session)
-    page, work_id = build_page(session), context.request.arguments.get("work", [b""])[0].decode(errors="replace")
+    page = build_page(session)
+    work_id = context.request.arguments.get("work", [b""])[0].decode(errors="replace")
     # A tab that never connects, like a link preview, starts no work.
     document.on_event(
         "document_ready", lambda _: session.jobs.post(lambda: session.start(launch.paths, launch.options, work_id))

@@ -19,7 +19,8 @@ QSO = 2
 catalog = thinned(real_catalog("sdss_wise"))
 magnitudes = np.column_stack([catalog.magnitudes(band) for band in catalog.roles.bands])
 usable = np.isfinite(magnitudes).all(axis=1)
-values, codes = robust_scaling(magnitudes[usable])(magnitudes[usable]), catalog.labels.values[usable]
+values = robust_scaling(magnitudes[usable])(magnitudes[usable])
+codes = catalog.labels.values[usable]
 
 
 def split(values, codes):

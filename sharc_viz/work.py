@@ -146,7 +146,8 @@ class Work:
             described = outcome.pop("source")
             counterparts = pa.ipc.open_stream(arrays.pop("counterparts").tobytes()).read_all()
             counterparts.validate(full=True)
-            source, separations = SOURCES.get(described["key"]) or Source(**described), arrays["separations_arcsec"]
+            source = SOURCES.get(described["key"]) or Source(**described)
+            separations = arrays["separations_arcsec"]
             found.append(
                 Match(
                     catalog,
@@ -166,7 +167,8 @@ class Work:
 
     def network(self, target: Map) -> TrainedNetwork:
         """`target` is the sharpened map that `parts["network"]["map"]` describes."""
-        entry, network = self.parts["network"], Network.from_arrays(within("network", self.arrays))
+        entry = self.parts["network"]
+        network = Network.from_arrays(within("network", self.arrays))
         return TrainedNetwork(network, entry["losses"], entry["seconds"], NetworkSettings(**entry["settings"]), target)
 
     def put_model(self, model: Model) -> None:

@@ -40,7 +40,10 @@ class StandIn(ThreadingHTTPServer):
         self.vizier = {}
         self.database = sqlite3.connect(":memory:", check_same_thread=False)
         self.database.create_function("FLOOR", 1, math.floor)
-        self.faults, self.requests, self.most_rows, self.stopped = [], [], None, Event()
+        self.faults = []
+        self.requests = []
+        self.most_rows = None
+        self.stopped = Event()
 
     def sql(self, name, frame):
         frame.to_sql(name, self.database, index=False)
@@ -72,10 +75,8 @@ class StandIn(ThreadingHTTPServer):
             return 400, votable(status="ERROR")
         table, ra, dec = self.xmatch[name]
         upload = Table.read(form["cat1"], format="ascii.csv")
-        ours, theirs = (
-            SkyCoord(upload[form["colRA1"]], upload[form["colDec1"]], unit="deg"),
-            SkyCoord(table[ra], table[dec], unit="deg"),
-        )
+        ours = SkyCoord(upload[form["colRA1"]], upload[form["colDec1"]], unit="deg")
+        theirs = SkyCoord(table[ra], table[dec], unit="deg")
         rows, others, separations, _ = search_around_sky(ours, theirs, float(form["distMaxArcsec"]) * u.arcsec)
         wanted = [
             column for column in table.colnames if column in form.get("cols2", ",".join(table.colnames)).split(",")

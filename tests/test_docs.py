@@ -28,7 +28,8 @@ def example_files(tmp_path, monkeypatch):
     from sharc_viz.catalog.write import write_table
 
     monkeypatch.chdir(tmp_path)
-    labeled, survey = simulate(1500).table, simulate(1500, seed=1).table.drop_columns(["Hclass", "z", "id"])
+    labeled = simulate(1500).table
+    survey = simulate(1500, seed=1).table.drop_columns(["Hclass", "z", "id"])
     for name, table in {"labeled.fits": labeled, "survey.fits": survey}.items():
         write_table(table, name, header={"simulated": "For the manual"})
 

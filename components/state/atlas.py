@@ -52,7 +52,10 @@ class Atlas(param.Parameterized):
 
     def recipe(self, name: str, settings: MapSettings) -> Recipe:
         """How to make a map of the present colors, in a job."""
-        space, maps, networks, model_map = self._data.space, self._maps, self._networks, self.model_map
+        space = self._data.space
+        maps = self._maps
+        networks = self._networks
+        model_map = self.model_map
         if name == MODEL_MAP and model_map:
             return lambda job: iter([model_map])
         if name in NETWORK_KINDS:

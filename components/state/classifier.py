@@ -33,7 +33,10 @@ class Classifier(param.Parameterized):
 
     def __init__(self, jobs: Jobs, data: Data, maps: Maps, shelf: Shelf) -> None:
         super().__init__()
-        self._jobs, self._data, self._maps, self._shelf = jobs, data, maps, shelf
+        self._jobs = jobs
+        self._data = data
+        self._maps = maps
+        self._shelf = shelf
         self.model_columns: list[Column] = []  # what a saved model says, which its own map is shown with
         data.param.watch(self._start_over, "catalog")
         maps.param.watch(self._classify, "finished")

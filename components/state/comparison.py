@@ -54,7 +54,9 @@ class Comparison(param.Parameterized):
             self._scored_for, self.table = wanted, {}
         if self.map and self.map.space is not main.space:
             self.param.update(map=None, classification=None)
-        names, recipe, classify = (self._maps.kind, self.kind), self._maps.recipe(self.kind), self._classifier.recipe()
+        names = (self._maps.kind, self.kind)
+        recipe = self._maps.recipe(self.kind)
+        classify = self._classifier.recipe()
 
         def work(job: Job) -> tuple[Column, Column]:
             *_, second = recipe(job)

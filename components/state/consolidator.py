@@ -48,7 +48,10 @@ class Consolidator(param.Parameterized):
         self, jobs: Jobs, data: Data, shelf: Shelf, atlas: Atlas, maps: Maps, classifier: Classifier, display: Display
     ) -> None:
         super().__init__()
-        self._jobs, self._data, self._shelf, self._atlas = jobs, data, shelf, atlas
+        self._jobs = jobs
+        self._data = data
+        self._shelf = shelf
+        self._atlas = atlas
         self._maps, self._classifier, self._display = maps, classifier, display
         self.networks: list[TrainedNetwork] = []
         data.param.watch(self._start_over, "space")
@@ -76,7 +79,9 @@ class Consolidator(param.Parameterized):
 
     def run(self) -> None:
         """Classify each set on a sharpened map or, while a network's map is shown, on a network of that kind."""
-        main, color_sets, classify = self._data.require_space(), self._parse_sets(), self._classifier.recipe()
+        main = self._data.require_space()
+        color_sets = self._parse_sets()
+        classify = self._classifier.recipe()
         network = self._atlas.network_settings(self._maps.kind) if self._maps.kind in NETWORK_KINDS else None
 
         def work(job: Job) -> tuple[list[Classification], list[TrainedNetwork]]:

@@ -47,7 +47,10 @@ class Experiments(param.Parameterized):
         self, jobs: Jobs, data: Data, shelf: Shelf, maps: Maps, classifier: Classifier, display: Display
     ) -> None:
         super().__init__()
-        self._jobs, self._data, self._shelf, self._maps = jobs, data, shelf, maps
+        self._jobs = jobs
+        self._data = data
+        self._shelf = shelf
+        self._maps = maps
         self._classifier, self._display = classifier, display
         self._predicted: np.ndarray | None = None
         data.param.watch(self._forget, "catalog")
@@ -60,12 +63,10 @@ class Experiments(param.Parameterized):
         self.param.update(runs=[], chosen=None)
 
     def run(self) -> None:
-        space, on_map, classify, settings = (
-            self._data.require_space(),
-            self._classifier.result,
-            self._classifier.recipe(),
-            self._maps.settings,
-        )
+        space = self._data.require_space()
+        on_map = self._classifier.result
+        classify = self._classifier.recipe()
+        settings = self._maps.settings
         if not (self.resamplers and self.classifiers):
             raise SharcError("Tick at least one resampler and one classifier.")
         experiment = Experiment(

@@ -49,7 +49,10 @@ class Explainer(param.Parameterized):
         matcher: Matcher,
     ) -> None:
         super().__init__()
-        self._jobs, self._data, self._shelf, self._maps = jobs, data, shelf, maps
+        self._jobs = jobs
+        self._data = data
+        self._shelf = shelf
+        self._maps = maps
         self._display, self._selections = display, selections
         data.param.watch(self._forget_islands, "table")
         for cause in (selections.param.current, data.param.space):
@@ -82,7 +85,9 @@ class Explainer(param.Parameterized):
         self._jobs.start("summary", work, lambda summary: setattr(self, "summary", summary))
 
     def check(self) -> None:
-        space, mask, settings = self._data.require_space(), self._selections.required().mask, self._maps.settings
+        space = self._data.require_space()
+        mask = self._selections.required().mask
+        settings = self._maps.settings
         self._jobs.start(
             "reality",
             lambda job: check_reality(space, mask, settings, job),

@@ -71,7 +71,9 @@ class Exports(param.Parameterized):
         if session.maps.finished is None or session.jobs.is_running("classify"):
             raise SharcError("The map is not finished. Wait for it, or move a slider to start it again.")
         selection = session.selections.current if selected_only else None
-        catalog, offers, settings = session.data.catalog, session.shelf.exported(), session.settings()
+        catalog = session.data.catalog
+        offers = session.shelf.exported()
+        settings = session.settings()
 
         def write(path: Path) -> None:
             columns = [load() for load in offers]
@@ -80,7 +82,8 @@ class Exports(param.Parameterized):
         return write
 
     def figure(self, name: str, suffix: str, width_mm: float) -> None:
-        picture, simulated = self._pictures.get(name), self._session.data.require_space().catalog.simulated
+        picture = self._pictures.get(name)
+        simulated = self._session.data.require_space().catalog.simulated
 
         def write(path: Path) -> None:
             from sharc_viz.figures.draw_chart import save_chart

@@ -36,7 +36,10 @@ class Inspector(param.Parameterized):
 
     def __init__(self, jobs: Jobs, data: Data, shelf: Shelf, layout: Layout) -> None:
         super().__init__()
-        self._jobs, self._data, self._shelf, self._layout = jobs, data, shelf, layout
+        self._jobs = jobs
+        self._data = data
+        self._shelf = shelf
+        self._layout = layout
         data.param.watch(self._forget, "table", precedence=0)
         shelf.param.watch(self._describe, "groups")
 

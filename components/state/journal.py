@@ -130,7 +130,8 @@ class Journal(param.Parameterized):
     def _new_file(self, *_: object) -> None:
         self.close()
         is_restored = self._session.data.is_restored
-        self.id, self._resumed_id = (is_restored and self._resumed_id) or secrets.token_hex(6), None
+        self.id = (is_restored and self._resumed_id) or secrets.token_hex(6)
+        self._resumed_id = None
         _in_use[self.id] = self
 
     def _selections_changed(self, *_: object) -> None:
@@ -146,7 +147,8 @@ class Journal(param.Parameterized):
         self._has_changed, session, id = False, self._session, self.id
         if session.data.space is None or session.maps.is_adapting:
             return
-        build, count = capture(session), len(session.selections.named) + bool(session.selections.current)
+        build = capture(session)
+        count = len(session.selections.named) + bool(session.selections.current)
         catalog = re.sub(r"[^\w-]+", "_", session.data.catalog.name)[:60]
         path = home_folder("work") / f"{id}.{self.launch}.{count}.{catalog}{WORK_SUFFIX}"
         is_urgent = pause_s == 0 or session.jobs.is_running(f"save {id}")

@@ -49,7 +49,10 @@ class Maps(param.Parameterized):
 
     def __init__(self, jobs: Jobs, data: Data, shelf: Shelf, atlas: Atlas) -> None:
         super().__init__()
-        self._jobs, self._data, self._shelf, self._atlas = jobs, data, shelf, atlas
+        self._jobs = jobs
+        self._data = data
+        self._shelf = shelf
+        self._atlas = atlas
         self._moving_sliders = False
         self.is_adapting = False  # the sliders do not fit the colors yet
         data.param.watch(self._space_changed, ["table", "space"])
@@ -110,7 +113,8 @@ class Maps(param.Parameterized):
             next_frame_at, interval_s = 0.0, _FIRST_FRAME_INTERVAL_S
             for frame in recipe(job):
                 if time.monotonic() > next_frame_at or frame.settings.iterations == iterations:
-                    next_frame_at, interval_s = time.monotonic() + interval_s, min(1.6 * interval_s, 1)
+                    next_frame_at = time.monotonic() + interval_s
+                    interval_s = min(1.6 * interval_s, 1)
                     job.publish(setattr, self, "shown", frame)
             return frame
 

@@ -45,7 +45,11 @@ class Matcher(param.Parameterized):
 
     def __init__(self, jobs: Jobs, data: Data, shelf: Shelf, display: Display, selections: Selections) -> None:
         super().__init__()
-        self._jobs, self._data, self._shelf, self._display, self._selections = jobs, data, shelf, display, selections
+        self._jobs = jobs
+        self._data = data
+        self._shelf = shelf
+        self._display = display
+        self._selections = selections
         self._provides = True
         self._pending: dict[str, Source] = {}
         self.joined: list[str] = []  # the matches whose columns have become the catalog's own
@@ -91,7 +95,8 @@ class Matcher(param.Parameterized):
                 self.run(source)
 
     def run(self, source: Source, rows: np.ndarray | None = None) -> None:
-        catalog, selection = self._data.require_space().catalog, self._selections.current
+        catalog = self._data.require_space().catalog
+        selection = self._selections.current
         rows = selection.rows if rows is None and selection and self.selected_only else rows
         run = partial(
             match, catalog, source, self.radius_arcsec, rows=rows, one_to_one=self.one_to_one, limited=self.limited

@@ -45,7 +45,10 @@ class Models(param.Parameterized):
         selections: Selections,
     ) -> None:
         super().__init__()
-        self._jobs, self._data, self._atlas, self._maps = jobs, data, atlas, maps
+        self._jobs = jobs
+        self._data = data
+        self._atlas = atlas
+        self._maps = maps
         self._classifier, self._display, self._consolidator = classifier, display, consolidator
         self._selections = selections
         self.decisions: Decisions | None = None
@@ -60,7 +63,9 @@ class Models(param.Parameterized):
         latest, consolidator, classifier = self._atlas.network, self._consolidator, self._classifier.settings
         if latest is None:
             raise SharcError("A model places new sources with a network. Train one first.")
-        regions, method, limit = self.regions(), consolidator.method, consolidator.entropy_limit
+        regions = self.regions()
+        method = consolidator.method
+        limit = consolidator.entropy_limit
         networks = (
             consolidator.networks
             if consolidator.networks and consolidator.networks[0].settings == latest.settings
@@ -99,7 +104,8 @@ class Models(param.Parameterized):
         model, space, band_map = self.model, self._data.require_space(), self.band_map
 
         def done(prediction: Prediction) -> None:
-            self.prediction, first = prediction, model.members[0] if model.members and model.classes else None
+            self.prediction = prediction
+            first = model.members[0] if model.members and model.classes else None
             self.decisions = Decisions(first.classifier, first.classes, first.positions) if first else None
             # Trees have no map of their own, so their classes go on the one that is shown.
             positions = (prediction.positions if model.members else self._maps.shown.positions).copy()

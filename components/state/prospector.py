@@ -45,7 +45,10 @@ class Prospector(param.Parameterized):
 
     def __init__(self, jobs: Jobs, data: Data, shelf: Shelf, selections: Selections, display: Display) -> None:
         super().__init__()
-        self._jobs, self._data, self._shelf, self._selections = jobs, data, shelf, selections
+        self._jobs = jobs
+        self._data = data
+        self._shelf = shelf
+        self._selections = selections
         self._display = display
         self._opened: list[tuple[Path, ...]] = []
         self._last_labeled: tuple[Path, ...] = ()
@@ -74,11 +77,9 @@ class Prospector(param.Parameterized):
             self._choose()
 
     def rank(self) -> None:
-        opened, sides, class_name = (
-            self._data.require_space().catalog,
-            (self.labeled, self.target),
-            self.class_name.strip(),
-        )
+        opened = self._data.require_space().catalog
+        sides = (self.labeled, self.target)
+        class_name = self.class_name.strip()
         typed = self.shares.strip()
         shares = parse_shares(typed if "=" in typed else f"{class_name}={typed}") if typed else None
 

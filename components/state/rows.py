@@ -46,12 +46,10 @@ class Rows(param.Parameterized):
 
     def turn_to(self, number: int) -> None:
         session = self._session
-        catalog, selection, offers, order = (
-            session.data.catalog,
-            session.selections.current,
-            session.shelf.exported(),
-            self.order,
-        )
+        catalog = session.data.catalog
+        selection = session.selections.current
+        offers = session.shelf.exported()
+        order = self.order
         if catalog is None:
             return
         rows = selection.rows if selection and len(selection.mask) == len(catalog) else np.arange(len(catalog))
@@ -78,7 +76,8 @@ def _page(catalog: Catalog, offers: Exported, rows: np.ndarray, order: tuple[int
 
 def table_text(catalog: Catalog, exported: Exported, rows: np.ndarray) -> tuple[list[str], list[list[str]]]:
     """The names of the catalog's columns and the derived ones, and their cells by row."""
-    own, derived = catalog.table.schema.names[:_MOST_COLUMNS], [load().to_arrow(rows) for load in exported]
+    own = catalog.table.schema.names[:_MOST_COLUMNS]
+    derived = [load().to_arrow(rows) for load in exported]
     columns = [as_text(column) for column in catalog.table.read(own, rows).columns] + [
         as_text(values, 5) for _, values in derived
     ]

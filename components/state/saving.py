@@ -50,18 +50,14 @@ def capture(session: "Session") -> Callable[[], Work]:
         "islands": session.explainer.islands,
         "launch": session.journal.launch,
     }
-    table, options, current, named = (
-        data.table,
-        data.options,
-        session.selections.current,
-        list(session.selections.named),
-    )
-    matches, network, model, subclusters = (
-        list(session.matcher.matches.values()),
-        session.atlas.network,
-        models.model,
-        session.explainer.subclusters,
-    )
+    table = data.table
+    options = data.options
+    current = session.selections.current
+    named = list(session.selections.named)
+    matches = list(session.matcher.matches.values())
+    network = session.atlas.network
+    model = models.model
+    subclusters = session.explainer.subclusters
 
     def build() -> Work:
         work = Work(table.paths, options, fingerprint(table), settings)
@@ -110,11 +106,9 @@ def prepare(session: "Session", work: Work, path: Path, progress: Progress) -> C
             if "network" in work.parts
             else None
         )
-        model, (current, named), islands = (
-            work.model(),
-            work.selections(catalog),
-            [Island(*each) for each in settings["islands"]],
-        )
+        model = work.model()
+        (current, named) = work.selections(catalog)
+        islands = [Island(*each) for each in settings["islands"]]
 
     def apply() -> None:
         with damage_explained(path.name):

@@ -72,10 +72,8 @@ class Selections(param.Parameterized):
         )
 
     def select_where(self, text: str, mode: Mode | None = None) -> None:
-        catalog, offers = (
-            self._data.require_space().catalog,
-            {offer.key: offer for group in self._shelf.groups.values() for offer in group},
-        )
+        catalog = self._data.require_space().catalog
+        offers = {offer.key: offer for group in self._shelf.groups.values() for offer in group}
         derived_names = []
 
         def derived(name: str) -> Column | None:

@@ -78,12 +78,15 @@ def _figure(chart: Chart, height: int) -> Any:
     if sum(len(series.name) for series in chart.series) > _LONGEST_LEGEND_LINE:
         for legend in figure.legend:
             legend.update(orientation="vertical", spacing=0, label_height=14, glyph_height=14)
-    figure.xaxis.axis_label, figure.yaxis.axis_label = PlainText(chart.x_title), PlainText(chart.y_title)
+    figure.xaxis.axis_label = PlainText(chart.x_title)
+    figure.yaxis.axis_label = PlainText(chart.y_title)
     return figure
 
 
 def _layers(hv: Any, series: Series) -> list[Any]:
-    x, y, style = np.asarray(series.x), np.asarray(series.y), {"backend": "bokeh", "color": series.color}
+    x = np.asarray(series.x)
+    y = np.asarray(series.y)
+    style = {"backend": "bokeh", "color": series.color}
     if series.style == "bars":
         return [hv.Histogram((x, y), label=series.name).opts(alpha=0.65, line_alpha=0, **style)]
     dash = "dashed" if series.style == "dashed" else "solid"

@@ -60,7 +60,9 @@ def classify_view(session: Session) -> pn.Row:
             trend.along = "file:" + next((band for band in bands if catalog.band(band).filter == "r"), bands[0])
 
     def compute() -> None:
-        result, offer, measure = classifier.result, session.shelf.get(trend.along), trend.measure
+        result = classifier.result
+        offer = session.shelf.get(trend.along)
+        measure = trend.measure
 
         def work(_: object) -> Chart | None:
             if result is None or offer is None:

@@ -17,10 +17,8 @@ from .widgets import columns
 def compare_view(session: Session, beside: pn.Row) -> pn.Row:
     """The drawer. The second map joins the main one in `beside`."""
     comparison, maps, display = session.comparison, session.maps, session.display
-    second, shepard = (
-        ScenePlot(session, "Second map", is_map=True),
-        ScenePlot(session, "Shepard diagram", selects=False),
-    )
+    second = ScenePlot(session, "Second map", is_map=True)
+    shepard = ScenePlot(session, "Shepard diagram", selects=False)
     second_pane = titled(session, second, lambda: comparison.map and comparison.map.title, [comparison.param.map])
     beside.append(second_pane)
 

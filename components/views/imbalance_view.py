@@ -102,7 +102,8 @@ def candidates_view(session: Session) -> pn.Row:
         purity.visible, count.visible = prospector.by_purity, not prospector.by_purity
 
     def summary() -> str:
-        candidates, gaia = prospector.candidates, matcher.matches.get("gaia") if prospector.is_on_map else None
+        candidates = prospector.candidates
+        gaia = matcher.matches.get("gaia") if prospector.is_on_map else None
         moving = candidates.gaia_check(gaia) if candidates and gaia else None
         return render(
             "candidates.html",

@@ -30,7 +30,9 @@ METRICS = {
 
 
 def main_map(session: Session) -> ScenePlot:
-    plot, maps, display = ScenePlot(session, "Map", is_map=True), session.maps, session.display
+    plot = ScenePlot(session, "Map", is_map=True)
+    maps = session.maps
+    display = session.display
 
     def show() -> None:
         plot.show(maps.shown and session.map_scene(maps.shown, session.classifier.result), frame_key(maps.shown))
@@ -44,7 +46,8 @@ def frame_key(map: Map | None) -> object:
     """Equal for maps that line up, between which the zoom is kept."""
     if map is None:
         return None
-    space, lines_up = map.space, map.title in ("LMDS", "SLMDS", *NETWORK_TITLES.values())
+    space = map.space
+    lines_up = map.title in ("LMDS", "SLMDS", *NETWORK_TITLES.values())
     return id(space.catalog.table), space.color_set, space.scaling_method, len(space), lines_up or id(map)
 
 
@@ -131,9 +134,14 @@ def _key(coloring: Coloring, rows: np.ndarray, densest: float) -> dict[str, Any]
         }
     if isinstance(coloring, ByValue):
         column = coloring.column
-        title, colormap, ticks = (column.title, column.colormap, column.unplotted(np.linspace(*coloring.limits, 3)))
+        title = column.title
+        colormap = column.colormap
+        ticks = column.unplotted(np.linspace(*coloring.limits, 3))
         blank = len(rows) - np.count_nonzero(column.known[rows])
     else:
-        title, colormap, ticks, blank = ("Sources per pixel", coloring.colormap, np.geomspace(1, densest, 3).round(), 0)
+        title = "Sources per pixel"
+        colormap = coloring.colormap
+        ticks = np.geomspace(1, densest, 3).round()
+        blank = 0
     stops = ", ".join("rgb({:.0f} {:.0f} {:.0f})".format(*color) for color in ramp(colormap)[::17])
     return {"bar": {"title": title, "stops": stops, "ticks": ticks}, "blank": blank}

@@ -48,11 +48,9 @@ def match_view(session: Session) -> pn.Row:
     picker = Picker(session, match_file, "match").view
 
     def show_inputs() -> None:
-        table_id.visible, picker.visible, go.visible = (
-            source.value == _VIZIER,
-            source.value == _FILE,
-            source.value != _FILE,
-        )
+        table_id.visible = source.value == _VIZIER
+        picker.visible = source.value == _FILE
+        go.visible = source.value != _FILE
 
     def separations() -> Chart | None:
         return list(matcher.matches.values())[-1].separation_chart if matcher.matches else None

@@ -26,7 +26,8 @@ _DRAWER_HEIGHT = 330
 
 def build_page(session: Session) -> pn.Template:
     pn.extension(raw_css=[(STATIC / "views.css").read_text("utf-8")], respect_explicit_sizing=True)
-    transfer, plot = Transfer(session.jobs, session.uploads, session.open), main_map(session)
+    transfer = Transfer(session.jobs, session.uploads, session.open)
+    plot = main_map(session)
     session.exports.param.watch(lambda event: transfer.download(event.new), "written")
     session.journal.param.watch(lambda event: transfer.name_work(event.new), "id")
     shown = session.maps.param.shown

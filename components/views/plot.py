@@ -156,7 +156,8 @@ class ScenePlot(param.Parameterized):
         elif self._is_framed and not ranges:
             self.frame()
         elif ranges:
-            x_range, y_range = (min(ranges[:2]), max(ranges[:2])), (min(ranges[2:]), max(ranges[2:]))
+            x_range = (min(ranges[:2]), max(ranges[:2]))
+            y_range = (min(ranges[2:]), max(ranges[2:]))
             self.viewport, self._is_framed = Viewport(x_range, y_range, *pixels), False
             self._note_view(self.viewport)
             self._draw()
@@ -215,7 +216,8 @@ def _trimmed(raster: Raster) -> tuple[np.ndarray, Viewport]:
     painted, view = raster.image.view(np.uint32)[..., 0], raster.viewport
     rows, columns = (np.flatnonzero(painted.any(axis=axis)) for axis in (1, 0))
     (top, bottom), (left, right) = ((found[0], found[-1] + 1) if len(found) else (0, 1) for found in (rows, columns))
-    x, y = np.linspace(*view.x_range, view.width + 1), np.linspace(*view.y_range, view.height + 1)
+    x = np.linspace(*view.x_range, view.width + 1)
+    y = np.linspace(*view.y_range, view.height + 1)
     return raster.image[top:bottom, left:right].copy(), replace(
         view, x_range=(x[left], x[right]), y_range=(y[top], y[bottom])
     )

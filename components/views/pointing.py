@@ -78,10 +78,8 @@ class Pointing:
 
 def _nearest(scene: Scene, viewport: Viewport, x: float, y: float) -> int | None:
     reach = _REACH_POINTS * viewport.pixel_ratio
-    reach_x, reach_y = (
-        reach * np.ptp(viewport.x_range) / viewport.width,
-        reach * np.ptp(viewport.y_range) / viewport.height,
-    )
+    reach_x = reach * np.ptp(viewport.x_range) / viewport.width
+    reach_y = reach * np.ptp(viewport.y_range) / viewport.height
     rows = np.flatnonzero((scene.x.plotted > np.float32(x - reach_x)) & (scene.x.plotted < np.float32(x + reach_x)))
     distances = np.nan_to_num(
         np.hypot((scene.x.plotted[rows] - x) / reach_x, (scene.y.plotted[rows] - y) / reach_y), nan=np.inf

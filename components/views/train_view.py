@@ -80,7 +80,9 @@ _NARROW = {"sizing_mode": "fixed", "width": 80}
 
 def _band_choices(session: Session) -> pn.FlexBox:
     """A menu of columns for each band of the model in hand."""
-    models, box, mirror = session.models, pn.FlexBox(gap="8px", **WIDE), Mirror(session.jobs)
+    models = session.models
+    box = pn.FlexBox(gap="8px", **WIDE)
+    mirror = Mirror(session.jobs)
 
     def reflect() -> None:
         catalog, menus = session.data.catalog, []

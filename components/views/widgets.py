@@ -96,7 +96,8 @@ def column_select(
 ) -> pn.widgets.Select:
     """A menu of the columns on the shelf and of `extra` entries, as labels and keys by group."""
     options = WIDE | {"label": parameter.label} | options
-    widget, mirror = pn.widgets.Select(description=parameter.doc if options["label"] else None, **options), Mirror(jobs)
+    widget = pn.widgets.Select(description=parameter.doc if options["label"] else None, **options)
+    mirror = Mirror(jobs)
 
     def reflect() -> None:
         groups = {name: {offer.label: offer.key for offer in offers} for name, offers in shelf.groups.items()}

@@ -68,7 +68,10 @@ class Catalog:
     def with_roles(self, **overrides: Choice) -> "Catalog":
         """The same table with other roles. Earlier choices stay; None guesses again, "" means none."""
         other = object.__new__(Catalog)
-        other.table, other.sample, other.bands, other._cache = (self.table, self.sample, self.bands, self._cache)
+        other.table = self.table
+        other.sample = self.sample
+        other.bands = self.bands
+        other._cache = self._cache
         other._assign(self.choices | overrides)
         return other
 

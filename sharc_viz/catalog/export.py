@@ -26,7 +26,8 @@ def export_rows(
     overwrite: bool = False,
 ) -> None:
     """Write `rows`, or all rows, with every original column and then `columns`."""
-    columns, rows = list(columns), np.arange(len(catalog)) if rows is None else np.asarray(rows)
+    columns = list(columns)
+    rows = np.arange(len(catalog)) if rows is None else np.asarray(rows)
     rows = np.flatnonzero(rows) if rows.dtype == bool else rows
     pieces = (
         with_columns(catalog.table, columns, rows[start : start + PIECE_ROWS])

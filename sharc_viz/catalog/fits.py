@@ -57,7 +57,9 @@ def read_fits(content: Path | bytes) -> list[Stored]:
 
 def _binary_table(unit: fits.BinTableHDU, content: Path | bytes) -> Stored:
     cards, columns = unit.header, list(unit.columns)
-    n_rows, offset, row_type = cards["NAXIS2"], unit.fileinfo()["datLoc"], _row_type(unit)
+    n_rows = cards["NAXIS2"]
+    offset = unit.fileinfo()["datLoc"]
+    row_type = _row_type(unit)
     get_path = unchanged(content) if isinstance(content, Path) else None
     # Bit fields and arrays of varying length are rare, and astropy unpacks them at once.
     unpacked = {i: _unpack(unit, i) for i, column in enumerate(columns) if column.format.format in ("P", "Q", "X")}

@@ -85,7 +85,8 @@ def read_labels(array: pa.ChunkedArray, column: str, catalog_name: str) -> Colum
 
 def guess_label(sample: Sample, taken: Collection[str]) -> str | None:
     """The column of true classes: by its values if they are the usual ones, else by its name."""
-    named, typed = sample.named(LABEL_NAMES), sample.named(TYPE_NAMES, ucd=r"src\.class")
+    named = sample.named(LABEL_NAMES)
+    typed = sample.named(TYPE_NAMES, ucd=r"src\.class")
     text_columns = [name for name, field in sample.fields.items() if is_text(field.type)]
     sample.load(text_columns)
     usual, other = [], []

@@ -65,7 +65,8 @@ def _read_degrees(table: SourceTable, name: str, is_ra: bool) -> np.ndarray:
 
 def read_positions(table: SourceTable, ra: str, dec: str) -> tuple[np.ndarray, np.ndarray]:
     """RA in [0, 360) and declination, both NaN where either is missing or off the sky."""
-    ra_deg, dec_deg = _read_degrees(table, ra, is_ra=True), _read_degrees(table, dec, is_ra=False)
+    ra_deg = _read_degrees(table, ra, is_ra=True)
+    dec_deg = _read_degrees(table, dec, is_ra=False)
     on_sky = (ra_deg >= -180) & (ra_deg <= 360) & (np.abs(dec_deg) <= 90)
     return np.where(on_sky, ra_deg % 360, np.nan), np.where(on_sky, dec_deg, np.nan)
 

@@ -102,15 +102,21 @@ def _text_stream(path: Path, layout: Layout, progress: Progress) -> Stream:
     """A first pass finds each column's type: a word in the last row makes it text, and every piece must agree."""
     names = restore_formulas(pa.array(layout.names)).to_pylist()
     kinds: list[list[set[pa.DataType]]] = [[] for _ in names]
-    random, n_rows, kept, tickets = np.random.default_rng(0), 0, None, np.empty(0)
+    random = np.random.default_rng(0)
+    n_rows = 0
+    kept = None
+    tickets = np.empty(0)
     for cells in _text_cells(path, layout):
         progress(0, f"Checking row {n_rows + 1:,} of {path.name}")
         for found, name, column in zip(kinds, names, cells.columns, strict=True):
             values = typed(name, column, layout.delimiter)[0]
             found += [_fitting_types(values)] if values.null_count < len(values) else []
-        kept, tickets = pa.concat_tables([kept or cells[:0], cells]), np.append(tickets, random.random(len(cells)))
+        kept = pa.concat_tables([kept or cells[:0], cells])
+        tickets = np.append(tickets, random.random(len(cells)))
         winners = np.sort(np.argsort(tickets)[:SAMPLE_ROWS])
-        kept, tickets, n_rows = kept.take(winners), tickets[winners], n_rows + len(cells)
+        kept = kept.take(winners)
+        tickets = tickets[winners]
+        n_rows = n_rows + len(cells)
     units = dict(enumerate(layout.units))
     fields = {
         i: described(name, _common_type(kinds[i]), unit=units.get(i))

@@ -45,7 +45,9 @@ class NeighborVote:
     """The class shares among the k nearest training points."""
 
     def __init__(self, positions: np.ndarray, codes: np.ndarray, classes: int, k: int) -> None:
-        self._index, self._codes, self._classes = NeighborIndex(positions), codes, classes
+        self._index = NeighborIndex(positions)
+        self._codes = codes
+        self._classes = classes
         self.k = min(k, len(codes))
 
     def probabilities(self, positions: np.ndarray, *, in_order: bool = False) -> np.ndarray:

@@ -61,11 +61,9 @@ class Scores:
     def by_class(self) -> dict[str, ClassScores]:
         scores = {}
         for index, name in enumerate(self.classes):
-            hits, called, true = (
-                self.confusion[index, index],
-                self.confusion[:, index].sum(),
-                self.confusion[index].sum(),
-            )
+            hits = self.confusion[index, index]
+            called = self.confusion[:, index].sum()
+            true = self.confusion[index].sum()
             # F1 rises with the Jaccard index, which is a plain share, so the interval carries over.
             f1 = Share(*(2 * jaccard / (1 + jaccard) for jaccard in Share.of(hits, called + true - hits)))
             scores[name] = ClassScores(Share.of(hits, called), Share.of(hits, true), f1, int(true))

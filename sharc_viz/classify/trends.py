@@ -44,7 +44,8 @@ def _filled_bins(values: np.ndarray) -> list[np.ndarray]:
     """The indices in each bin of equal width that holds enough values. Wild values stay out."""
     if len(values) < FEWEST_BIN_ROWS:
         return []
-    low, high = np.percentile(values, 0.5, method="lower"), np.percentile(values, 99.5, method="higher")
+    low = np.percentile(values, 0.5, method="lower")
+    high = np.percentile(values, 99.5, method="higher")
     count = int(np.clip(len(values) // (3 * FEWEST_BIN_ROWS), 1, _BINS))
     index = np.digitize(values, np.linspace(low, high, count + 1)[1:-1])
     bins = [np.flatnonzero((index == each) & (values >= low) & (values <= high)) for each in range(count)]

@@ -61,7 +61,8 @@ def run(args: argparse.Namespace) -> None:
         sample = read_catalog(stream.sample if stream else partition_sample(inputs[1]), **roles)
         reading = Reading.of(model, sample, band_map, args.trust_shifted)
         record = {"model": inputs[0].name, "bands": reading.bands, "notes": list(reading.notes)}
-        header, options = provenance(sample, record), {"overwrite": args.overwrite, "progress": progress}
+        header = provenance(sample, record)
+        options = {"overwrite": args.overwrite, "progress": progress}
         if stream:
             tally = apply_to_stream(reading, stream, args.out, header, inputs=inputs, **options)
         else:

@@ -25,7 +25,8 @@ def simulated_companion(source: Source, catalog: Catalog) -> pa.Table:
     r_mag, is_galaxy = true("rmag"), np.isfinite(true("spiral_fraction"))
     match source.key:
         case "gaia":
-            seen, errors = ~is_galaxy & (r_mag < 21), 0.02 + 0.5 * 10 ** (0.3 * (np.minimum(r_mag, 22) - 20))
+            seen = ~is_galaxy & (r_mag < 21)
+            errors = 0.02 + 0.5 * 10 ** (0.3 * (np.minimum(r_mag, 22) - 20))
             fitted = np.where(r_mag < 19, 1, np.nan)
             columns = {
                 "Teff": true("teff_k", 70) * fitted,

@@ -53,7 +53,8 @@ def candidates(
 def closest_approach_arcsec(positions_deg: np.ndarray, stars: pa.Table, years: np.ndarray) -> np.ndarray:
     """How near each star comes to its position, between two times counted from Gaia's epoch."""
     ra_deg, dec_deg = numbers(stars["RAdeg"]), numbers(stars["DEdeg"])
-    east, north = unit_vectors(ra_deg + 90, 0 * dec_deg), unit_vectors(ra_deg, dec_deg + 90)
+    east = unit_vectors(ra_deg + 90, 0 * dec_deg)
+    north = unit_vectors(ra_deg, dec_deg + 90)
     toward = (unit_vectors(*positions_deg) - unit_vectors(ra_deg, dec_deg)) * ARCSEC_PER_RADIAN
     offsets = np.array([(toward * east).sum(axis=1), (toward * north).sum(axis=1)])
     motions = np.nan_to_num([numbers(stars["pmRA"]), numbers(stars["pmDE"])]) / 1000

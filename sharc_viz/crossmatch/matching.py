@@ -54,10 +54,8 @@ def match(
         names = [
             name for name in reference.table.schema.names if not source.quantities or name in source.remote_columns
         ]
-        counterparts, chance = (
-            reference.table.read(names, pairs.counterparts),
-            index.chance_share(positions[0], positions[1], radius),
-        )
+        counterparts = reference.table.read(names, pairs.counterparts)
+        chance = index.chance_share(positions[0], positions[1], radius)
         return Match(
             catalog,
             source,

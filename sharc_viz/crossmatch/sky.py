@@ -41,7 +41,8 @@ class SkyIndex:
         self, ra_deg: np.ndarray, dec_deg: np.ndarray, radius_arcsec: float, *, one_to_one: bool = False
     ) -> Pairs:
         """Each position's nearest counterpart; `one_to_one`, only the closest of those that share one."""
-        rows, chord = _in_sky_order(ra_deg, dec_deg), 2 * np.sin(radius_arcsec / ARCSEC_PER_RADIAN / 2)
+        rows = _in_sky_order(ra_deg, dec_deg)
+        chord = 2 * np.sin(radius_arcsec / ARCSEC_PER_RADIAN / 2)
         vectors = unit_vectors(ra_deg[rows], dec_deg[rows])
         chords, places = self._tree.query(vectors, distance_upper_bound=chord, workers=THREADS)
         near = np.flatnonzero(np.isfinite(chords))
@@ -51,11 +52,9 @@ class SkyIndex:
     def chance_share(self, ra_deg: np.ndarray, dec_deg: np.ndarray, radius_arcsec: float) -> float:
         """The share of the positions that find a counterpart when moved well away from their own."""
         step = len(ra_deg) // _MOST_CHANCE_ROWS + 1
-        ra_deg, dec_deg, shift_deg = (
-            ra_deg[::step],
-            dec_deg[::step],
-            max(_CHANCE_SHIFT_ARCSEC, 10 * radius_arcsec) / 3600,
-        )
+        ra_deg = ra_deg[::step]
+        dec_deg = dec_deg[::step]
+        shift_deg = max(_CHANCE_SHIFT_ARCSEC, 10 * radius_arcsec) / 3600
         # Beyond a pole, such a declination still gives the right unit vector.
         hits = sum(len(self.match(ra_deg, dec_deg + shift, radius_arcsec).rows) for shift in (-shift_deg, shift_deg))
         return hits / max(2 * int(np.isfinite(ra_deg).sum()), 1)

@@ -98,7 +98,10 @@ def _draw_key(axes: Axes, scene: Scene, coloring: Coloring, points: Raster) -> N
         column, limits = coloring.column, coloring.limits
         label, colormap, log = column.title, column.colormap, column.log
     else:
-        label, colormap, log, limits = ("Sources per pixel", coloring.colormap, True, (0, np.log10(points.densest)))
+        label = "Sources per pixel"
+        colormap = coloring.colormap
+        log = True
+        limits = (0, np.log10(points.densest))
     norm = LogNorm(*10 ** np.array(limits)) if log else Normalize(*limits)
     scale = ScalarMappable(norm, ListedColormap(ramp(colormap) / 255))
     bar = axes.figure.colorbar(scale, cax=axes.inset_axes((1.03, 0, 0.035, 1)), label=label)

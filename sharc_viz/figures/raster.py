@@ -68,9 +68,11 @@ def _bin(x: np.ndarray, y: np.ndarray, values: np.ndarray, slots: int, viewport:
     import pandas as pd
 
     if slots:
-        column, reduction = (pd.Categorical.from_codes(values, pd.RangeIndex(slots), validate=False), ds.by("value"))
+        column = pd.Categorical.from_codes(values, pd.RangeIndex(slots), validate=False)
+        reduction = ds.by("value")
     else:
-        column, reduction = (values, ds.summary(all=ds.count(), valued=ds.count("value"), total=ds.sum("value")))
+        column = values
+        reduction = ds.summary(all=ds.count(), valued=ds.count("value"), total=ds.sum("value"))
     points = pd.DataFrame({"x": x, "y": y, "value": column}, copy=False)
     canvas = ds.Canvas(viewport.width, viewport.height, viewport.x_range, viewport.y_range)
     if slots not in _compiled:

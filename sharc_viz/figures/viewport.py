@@ -36,7 +36,8 @@ class Viewport:
 
     def _around_center(self, per_pixel: float) -> "Viewport":
         x, y = float(np.mean(self.x_range)), float(np.mean(self.y_range))
-        half_x, half_y = float(per_pixel * self.width / 2), float(per_pixel * self.height / 2)
+        half_x = float(per_pixel * self.width / 2)
+        half_y = float(per_pixel * self.height / 2)
         return replace(self, x_range=(x - half_x, x + half_x), y_range=(y - half_y, y + half_y))
 
     def scaled(self, factor: float) -> "Viewport":
@@ -45,7 +46,8 @@ class Viewport:
         return replace(self, width=width, height=height, pixel_ratio=self.pixel_ratio * factor)
 
     def pixel_centers(self) -> tuple[np.ndarray, np.ndarray]:
-        x, y = np.linspace(*self.x_range, 2 * self.width + 1), np.linspace(*self.y_range, 2 * self.height + 1)
+        x = np.linspace(*self.x_range, 2 * self.width + 1)
+        y = np.linspace(*self.y_range, 2 * self.height + 1)
         return x[1::2], y[1::2]
 
 

@@ -63,7 +63,8 @@ def calibrate(
     unseen_bins, bins = (len(edges) - np.searchsorted(edges, each, "right") for each in (unseen_scores, scores))
 
     # Split by the likeliest other class, the bins also tell the shares of the other classes apart.
-    width, both = len(edges) + 1, np.concatenate([unseen_bins * classes + unseen_rivals, bins * classes + rivals])
+    width = len(edges) + 1
+    both = np.concatenate([unseen_bins * classes + unseen_rivals, bins * classes + rivals])
     cells, cell_of_row = np.unique(both, return_inverse=True)
     labeled_counts = np.zeros((classes, len(cells)))
     np.add.at(labeled_counts, (codes, cell_of_row[: len(codes)]), 1)
@@ -103,7 +104,8 @@ def estimate_shares(likelihoods: np.ndarray, counts: np.ndarray, given: Mapping[
     shares = scaled(np.ones(likelihoods.shape[:-1]))
     for _ in range(_MOST_STEPS):
         density = np.einsum("...k,...kc->...c", shares, likelihoods) + _TINY
-        before, shares = shares, scaled(shares * np.einsum("...kc,...c->...k", likelihoods, counts / density))
+        before = shares
+        shares = scaled(shares * np.einsum("...kc,...c->...k", likelihoods, counts / density))
         if np.abs(shares - before).max() < _TOLERANCE:
             break
     return shares

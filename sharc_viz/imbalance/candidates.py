@@ -90,7 +90,8 @@ def rank_candidates(
     target_folds = np.where(twins == _NO_ROW, eligible % FOLDS, fold_of_object[labeled.objects[twins]])
     feature_set = FeatureSet(tuple(wanted), features)
     values = feature_set.values(trained)
-    unseen, raw = np.empty((len(rows), len(classes))), np.empty((len(eligible), len(classes)))
+    unseen = np.empty((len(rows), len(classes)))
+    raw = np.empty((len(eligible), len(classes)))
     for fold in range(FOLDS):
         progress(0.05 + 0.85 * fold / FOLDS, f"Training and scoring, {fold + 1} of {FOLDS}")
         held, scored = folds == fold, target_folds == fold
@@ -171,12 +172,14 @@ def _share_ids(labeled: Catalog, target: Catalog) -> bool:
 
 def _counterparts(labeled: Catalog, target: Catalog) -> np.ndarray:
     """For each row of the target, a labeled row of the same source, or -1."""
-    rows, found = np.flatnonzero(labeled.labels.known if labeled.labels else []), np.full(len(target), _NO_ROW)
+    rows = np.flatnonzero(labeled.labels.known if labeled.labels else [])
+    found = np.full(len(target), _NO_ROW)
     placed = np.zeros(len(target), bool)
     if labeled.positions is not None and target.positions is not None:
         ra_deg, dec_deg = labeled.positions
         pairs = SkyIndex(ra_deg[rows], dec_deg[rows]).match(*target.positions, SAME_SOURCE_ARCSEC)
-        found[pairs.rows], placed = rows[pairs.counterparts], np.isfinite(target.positions[0])
+        found[pairs.rows] = rows[pairs.counterparts]
+        placed = np.isfinite(target.positions[0])
     if target is labeled:
         found[rows] = rows
     elif _share_ids(labeled, target) and not placed.all():

@@ -166,7 +166,8 @@ def precision_recall(is_member: np.ndarray, probability: np.ndarray) -> Curve:
     """A member without a probability is never found. Long curves are thinned to even steps of recall."""
     known = np.flatnonzero(~np.isnan(probability))
     _, level = np.unique(-probability[known], return_inverse=True)
-    found, called = np.bincount(level, is_member[known]).cumsum(), np.bincount(level).cumsum()
+    found = np.bincount(level, is_member[known]).cumsum()
+    called = np.bincount(level).cumsum()
     if len(found) > _MOST_CURVE_POINTS:
         shown = np.unique(np.searchsorted(found, np.linspace(0, found[-1], _MOST_CURVE_POINTS)))
         found, called = found[shown], called[shown]

@@ -40,7 +40,8 @@ class FeatureSet:
     @property
     def terms(self) -> tuple[Color, ...]:
         """For each feature, a band and the band to subtract from it, if any."""
-        magnitudes, colors = tuple((band, None) for band in self.bands), self.colors.colors
+        magnitudes = tuple((band, None) for band in self.bands)
+        colors = self.colors.colors
         return {"magnitudes": magnitudes, "colors": colors, "both": magnitudes + colors}[self.kind]
 
     @property

@@ -19,7 +19,8 @@ class Training:
     def __init__(self, sample: Sample, features: str, seed: int = 0, rounds: int = ROUNDS) -> None:
         self.sample, self.seed, self.rounds = sample, seed, rounds
         self.features = FeatureSet(tuple(sample.magnitudes), features)
-        magnitudes, self.codes = sample.magnitudes_of(sample.training_rows), sample.codes[sample.training_rows]
+        magnitudes = sample.magnitudes_of(sample.training_rows)
+        self.codes = sample.codes[sample.training_rows]
         self.coverage = Coverage.fit(differences(self.features.colors.colors, magnitudes), self.codes)
         values = self.features.values(magnitudes)
         self.scaling = robust_scaling(values)

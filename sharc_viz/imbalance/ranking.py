@@ -64,7 +64,8 @@ class Ranking:
         """Of the best `count` rows. The interval draws the calibration and the shares, and then the members."""
         taken = np.diff(np.minimum(np.cumsum(self._bin_sizes), count), prepend=0)
         members = np.random.default_rng(0).binomial(taken, self.calibration.draws).sum(axis=1)
-        value, (low, high) = self.expected_members[count - 1] / count, np.percentile(members / count, (2.5, 97.5))
+        value = self.expected_members[count - 1] / count
+        (low, high) = np.percentile(members / count, (2.5, 97.5))
         return Share(float(value), float(min(low, value)), float(max(high, value)))
 
     def completeness(self, count: int) -> float:

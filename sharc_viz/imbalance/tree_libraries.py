@@ -64,7 +64,8 @@ def _is_sound(tree: Any, features: int) -> bool:
     if not 0 < tree.node_count <= tree.capacity:
         return False
     forks = np.flatnonzero(tree.children_left != -1)
-    children, asked = np.array([tree.children_left[forks], tree.children_right[forks]]), tree.feature[forks]
+    children = np.array([tree.children_left[forks], tree.children_right[forks]])
+    asked = tree.feature[forks]
     return bool(((forks < children) & (children < tree.node_count) & (asked >= 0) & (asked < features)).all())
 
 

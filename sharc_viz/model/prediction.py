@@ -48,7 +48,8 @@ class Prediction:
     @cached_property
     def columns(self) -> list[Column]:
         model = self.reading.model
-        title, classes = model.members[0].recipe.get("title", "Map") if model.members else "Map", model.classes
+        title = model.members[0].recipe.get("title", "Map") if model.members else "Map"
+        classes = model.classes
         x, y = np.ascontiguousarray(self.positions.T)
         columns = [Column("map_x", x, f"{title} 1"), Column("map_y", y, f"{title} 2")]
         if classes:
@@ -98,10 +99,8 @@ def predict(
     reading: Reading, table: SourceTable, progress: Progress = silent, rows: np.ndarray | None = None
 ) -> Prediction:
     """The verdict on `rows`, or on all."""
-    values, count = (
-        read_bands(reading.matched, table, rows, part(progress, 0, 0.1)),
-        table.n_rows if rows is None else len(rows),
-    )
+    values = read_bands(reading.matched, table, rows, part(progress, 0, 0.1))
+    count = table.n_rows if rows is None else len(rows)
     result = Prediction(
         reading,
         positions=np.full((count, 2), np.nan, np.float32),
@@ -123,14 +122,10 @@ def predict(
 
 
 def _fill(result: Prediction, start: int, values: Mapping[str, np.ndarray]) -> None:
-    model, complete = (
-        result.reading.model,
-        np.logical_and.reduce([np.abs(band) < MAX_VALUE for band in values.values()]),
-    )
-    rows, colors = (
-        start + np.arange(len(complete)),
-        [differences(each.color_set.colors, values) for each in model.parts],
-    )
+    model = result.reading.model
+    complete = np.logical_and.reduce([np.abs(band) < MAX_VALUE for band in values.values()])
+    rows = start + np.arange(len(complete))
+    colors = [differences(each.color_set.colors, values) for each in model.parts]
     outside = np.logical_or.reduce(
         [each.coverage.outside(seen).any(axis=1) for each, seen in zip(model.parts, colors, strict=True)]
     )
@@ -144,7 +139,8 @@ def _fill(result: Prediction, start: int, values: Mapping[str, np.ndarray]) -> N
         return
     if model.trees:
         votes = model.trees.votes(values)[~outside]
-        result.probabilities[rows[~outside]], result.codes[rows[~outside]] = votes, most_likely(votes)
+        result.probabilities[rows[~outside]] = votes
+        result.codes[rows[~outside]] = most_likely(votes)
     elif (inside := ~outside[complete]).any():
         votes = np.array(
             [
@@ -152,7 +148,8 @@ def _fill(result: Prediction, start: int, values: Mapping[str, np.ndarray]) -> N
                 for member, positions in zip(model.members, maps, strict=True)
             ]
         )
-        codes, rows = consolidate(votes, model.method, model.entropy_limit), rows[complete][inside]
+        codes = consolidate(votes, model.method, model.entropy_limit)
+        rows = rows[complete][inside]
         result.probabilities[rows] = consolidated_probabilities(votes, model.method)
         result.codes[rows] = codes
         result.flags[rows[codes == NO_CATEGORY]] = OUTLIER

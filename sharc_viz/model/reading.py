@@ -41,7 +41,8 @@ class Reading:
         rows = np.sort(np.random.default_rng(0).choice(len(catalog), min(_SAMPLE_ROWS, len(catalog)), replace=False))
         magnitudes = read_bands(matched, catalog.table, rows)
         complete = np.logical_and.reduce([np.isfinite(values) for values in magnitudes.values()])
-        counts, outside = dict[str, np.ndarray](), np.zeros(np.count_nonzero(complete), bool)
+        counts = dict[str, np.ndarray]()
+        outside = np.zeros(np.count_nonzero(complete), bool)
         for part in model.parts:
             colors = differences(part.color_set.colors, magnitudes)[complete]
             counts |= dict(zip(part.color_set.names, part.coverage.counts(colors).T, strict=True))

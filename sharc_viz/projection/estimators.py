@@ -28,7 +28,8 @@ class Sharpener(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: np.ndarray, y: None = None) -> np.ndarray:
-        start, end = self.fit(X).sharpening_.snapshot(0), self.sharpening_.snapshot(self.iterations)
+        start = self.fit(X).sharpening_.snapshot(0)
+        end = self.sharpening_.snapshot(self.iterations)
         return np.asarray(X) + (end - start) @ self.axes_.directions.T
 
     def transform(self, X: np.ndarray) -> np.ndarray:

@@ -120,7 +120,8 @@ def _widest_axis(points: np.ndarray, first: int, last: int) -> tuple[int, np.flo
             widest, largest_spread = axis, spread
     lows, highs = filled(HUGE), filled(-HUGE)
     for leaf in range(first, last):
-        lows, highs = minimum(lows, load(points, (widest, leaf))), maximum(highs, load(points, (widest, leaf)))
+        lows = minimum(lows, load(points, (widest, leaf)))
+        highs = maximum(highs, load(points, (widest, leaf)))
     return widest, lowest(lows), highest(highs) - lowest(lows)
 
 

@@ -48,7 +48,8 @@ def landmark_map(landmarks: np.ndarray) -> LinearMap:
 
 def rigid_fit(positions: np.ndarray, reference: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rotation or reflection, and the shift after it, that bring `positions` closest to `reference`."""
-    center, reference_center = positions.mean(axis=0, dtype=float), reference.mean(axis=0, dtype=float)
+    center = positions.mean(axis=0, dtype=float)
+    reference_center = reference.mean(axis=0, dtype=float)
     left, _, right = np.linalg.svd((positions - center).T @ (reference - reference_center))
     rotation = left @ right
     return rotation, reference_center - center @ rotation

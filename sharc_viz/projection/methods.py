@@ -131,7 +131,8 @@ def project(space: ColorSpace, method: str, settings: MapSettings | None = None,
     points, placed, title = space.points, space.placed_points, method
     if settings.iterations:
         sharpening = space.sharpening(settings.alpha, settings.k)
-        settings, title = replace(settings, alpha=sharpening.alpha, k=sharpening.k), f"Sharpened {method}"
+        settings = replace(settings, alpha=sharpening.alpha, k=sharpening.k)
+        title = f"Sharpened {method}"
         points = sharpening.snapshot(settings.iterations, part(progress, 0, _SHARPENING_SHARE))
     progress = part(progress, _SHARPENING_SHARE, 1, f"{title}: ")
 

@@ -77,7 +77,8 @@ class NeighborIndex:
         elif len(queries) == 0:
             lanes, rows = self._tree.points, self._tree.order[:0]
         elif in_order:
-            lanes, rows = in_lanes(as_points(queries)), np.arange(len(queries), dtype=np.int32)
+            lanes = in_lanes(as_points(queries))
+            rows = np.arange(len(queries), dtype=np.int32)
         else:
             lanes, rows = in_tree_order(as_points(queries))
         search = Search(

@@ -68,7 +68,8 @@ class _Split:
         self.lesson, self.random = lesson, np.random.default_rng(lesson.seed)
         rows = self.random.permutation(len(lesson.colors))
         self.validation, self.training = np.split(rows, [max(1, round(validation_share * len(rows)))])
-        self.low, self.span = lesson.positions.min(axis=0), np.maximum(np.ptp(lesson.positions, axis=0), 1e-6)
+        self.low = lesson.positions.min(axis=0)
+        self.span = np.maximum(np.ptp(lesson.positions, axis=0), 1e-6)
 
     def error(self, network: Network, rows: np.ndarray) -> float:
         rows = rows[:_MOST_ROWS_FOR_A_LOSS]
@@ -86,7 +87,8 @@ class _Training(_Split):
         self._waiting_rows = self.training[:0]
 
         self._center, self._whitening = _whitening(lesson.colors)
-        self._origin, self._spread = lesson.positions.mean(axis=0), np.maximum(lesson.positions.std(axis=0), 1e-6)
+        self._origin = lesson.positions.mean(axis=0)
+        self._spread = np.maximum(lesson.positions.std(axis=0), 1e-6)
         inputs = tf.constant((lesson.colors - self._center) @ self._whitening, "float32")
         targets = tf.constant((lesson.positions - self._origin) / self._spread, "float32")
         # Unlabeled rows are all zeros here, and add nothing to the class loss.
@@ -201,7 +203,8 @@ class _PaperTraining(_Split):
     def network(self) -> Network:
         weights, biases = [], []
         for dense, normalization, _ in self._blocks:  # at inference, batch normalization is affine
-            (kernel, bias), (gain, shift, mean, variance) = dense.get_weights(), normalization.get_weights()
+            (kernel, bias) = dense.get_weights()
+            (gain, shift, mean, variance) = normalization.get_weights()
             scale = gain / np.sqrt(variance + normalization.epsilon)
             weights.append(kernel * scale)
             biases.append((bias - mean) * scale + shift)

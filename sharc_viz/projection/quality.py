@@ -38,7 +38,8 @@ def projection_quality(
         raise SharcError("X, Y and the labels must have one row per source, in the same order.")
     if not 1 <= k < len(X) / 2:
         raise SharcError(f"k = {k} must be at least 1 and less than half of the {len(X):,} rows.")
-    features, positions = working_coordinates(X), (Y - np.median(Y, axis=0)).astype(np.float32)
+    features = working_coordinates(X)
+    positions = (Y - np.median(Y, axis=0)).astype(np.float32)
     return score_map(features, positions, None if labels is None else _class_codes(labels), k, sample)
 
 

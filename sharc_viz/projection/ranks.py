@@ -16,7 +16,8 @@ def rank_penalties(features: np.ndarray, positions: np.ndarray, rows: np.ndarray
     penalties = np.empty((len(rows), 2))
 
     def work(start: int, stop: int) -> None:
-        buffers, strangers = aligned_zeros(3, on_map.shape[1]), np.empty(max(features.shape), np.float32)
+        buffers = aligned_zeros(3, on_map.shape[1])
+        strangers = np.empty(max(features.shape), np.float32)
         _penalties(in_features, on_map, places[start:stop], k, buffers, strangers, penalties[start:stop])
 
     in_slices(work, len(rows), 64)

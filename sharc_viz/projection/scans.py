@@ -90,7 +90,8 @@ def kth_smallest(values: np.ndarray, rows: int, k: int, high: np.float32, up_to_
         attempts += 1
         if attempts % 3 == 0 and attempts > 3 and up_to_high > k:
             # Clumps and ties defeat interpolation: close in on the values themselves, then bisect.
-            first, high = smallest_above(values, rows, low), largest_up_to(values, rows, high)
+            first = smallest_above(values, rows, low)
+            high = largest_up_to(values, rows, high)
             if first == high:
                 return high, up_to_high
             low = np.nextafter(first, np.float32(-1))

@@ -76,9 +76,11 @@ def answer(search: Search, start: int, stop: int, buffers: Buffers) -> None:
             reached = count_up_to(distances, found, reach)
             if reached >= search.k:
                 break
-            scanned_to, reach = reach, max(_widened(reach, reached, search.k, distances, found), _SHORTEST_REACH)
+            scanned_to = reach
+            reach = max(_widened(reach, reached, search.k, distances, found), _SHORTEST_REACH)
 
-        row, found = search.query_rows[place], _keep_leaves_within(reach, leaves, distances, found)
+        row = search.query_rows[place]
+        found = _keep_leaves_within(reach, leaves, distances, found)
         radius, count = kth_smallest(distances, found, search.k, reach, reached)
         search.squared_radii[row], search.counts[row] = radius, count
         _remember(buffers, (place - start) % WIDTH, radius)
@@ -131,7 +133,10 @@ def _scan(
 ) -> tuple[int, int]:
     """Append the boxes and leaves that lie beyond `inner` and within `outer`, and return the new counts of both."""
     query, _, _, box_rows, gaps, leaves, distances = buffers
-    known_leaves, box_rows[0], reached, j = found, 0, max(tested, 1), 0
+    known_leaves = found
+    box_rows[0] = 0
+    reached = max(tested, 1)
+    j = 0
     while j < reached:
         row = box_rows[j]
         if j >= tested:

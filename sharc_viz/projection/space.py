@@ -36,7 +36,10 @@ class ColorSpace:
         within: np.ndarray | None = None,
         most_fitted_rows: int = MOST_FITTED_ROWS,
     ) -> None:
-        self.catalog, self.seed, self.within, self.scaling_method = catalog, seed, within, scaling
+        self.catalog = catalog
+        self.seed = seed
+        self.within = within
+        self.scaling_method = scaling
         self.color_set = color_set or color_sets(catalog)[0]
         usable, self.unusable = mappable_rows(catalog, self.color_set)
         self.dereddening = dereddening(catalog, self.color_set)

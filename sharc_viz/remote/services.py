@@ -51,7 +51,8 @@ class Services:
             return fetch()
         path = self.cache / "replies" / f"{hashlib.sha256(repr(key).encode()).hexdigest()}.parquet"
         with suppress(OSError, ValueError, pa.ArrowException):
-            content, digest = path.read_bytes(), path.with_suffix(".sha256").read_text("ascii")
+            content = path.read_bytes()
+            digest = path.with_suffix(".sha256").read_text("ascii")
             if hashlib.sha256(content).hexdigest() == digest:
                 return pq.read_table(pa.BufferReader(content))
         table = fetch()

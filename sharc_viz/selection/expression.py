@@ -115,7 +115,8 @@ def _compare(compare: Callable[[Any, Any], Any], left: Any, right: Any) -> _Trut
         return _compare(compare, codes, float(_code(left, right if isinstance(right, str) else f"{right:g}")))
     if isinstance(right, Column):
         raise SharcError(f"{right.name} holds names, which cannot be compared with numbers.")
-    known, holds = np.isfinite(_number(left)) & np.isfinite(_number(right)), compare(left, right)
+    known = np.isfinite(_number(left)) & np.isfinite(_number(right))
+    holds = compare(left, right)
     return _Truth(known & holds, known & np.logical_not(holds))
 
 

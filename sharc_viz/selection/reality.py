@@ -105,9 +105,12 @@ def _disturbances(
 ) -> Iterator[tuple[str, np.ndarray, np.ndarray, float, int, int]]:
     """Each test's name, its fitted rows and their points, and how to sharpen them."""
     random, size = np.random.default_rng(0), len(space.points)
-    sharpening, iterations = space.sharpening(settings.alpha, settings.k), settings.iterations or MapSettings.iterations
+    sharpening = space.sharpening(settings.alpha, settings.k)
+    iterations = settings.iterations or MapSettings.iterations
     kept = min(1, _MOST_ROWS / size)
-    alpha, k, rows = sharpening.alpha, sharpening.k * kept, random.permutation(size)[: round(kept * size)]
+    alpha = sharpening.alpha
+    k = sharpening.k * kept
+    rows = random.permutation(size)[: round(kept * size)]
     for _ in range(_REPEATS):
         some = random.permutation(size)[: round(_RESAMPLED_SHARE * len(rows))]
         yield "resampling", some, space.points[some], alpha, round(k * _RESAMPLED_SHARE), iterations
@@ -137,6 +140,7 @@ def _disturbances(
 def _overlap(islands: np.ndarray, selected: np.ndarray) -> float:
     """The Jaccard index of the selection and the islands that are mostly in it, among the rows on any island."""
     on_island = islands != NO_CATEGORY
-    sizes, hits = np.bincount(islands[on_island]), np.bincount(islands[on_island], selected[on_island])
+    sizes = np.bincount(islands[on_island])
+    hits = np.bincount(islands[on_island], selected[on_island])
     ours = hits > sizes / 2
     return float(hits[ours].sum() / max(sizes[ours].sum() + hits[~ours].sum(), 1))

@@ -10,7 +10,9 @@ _BANDS = 256
 
 def inside_polygon(x: np.ndarray, y: np.ndarray, corners: np.ndarray) -> np.ndarray:
     """The mask of points inside the polygon of (n, 2) `corners`, by the even-odd rule. NaN is outside."""
-    inside, x, y = np.zeros(len(x), bool), np.ascontiguousarray(x), np.ascontiguousarray(y)
+    inside = np.zeros(len(x), bool)
+    x = np.ascontiguousarray(x)
+    y = np.ascontiguousarray(y)
     corners = np.asarray(corners, float)
     if len(corners) < 3 or not np.ptp(corners, axis=0).all():
         return inside
@@ -22,7 +24,8 @@ def inside_polygon(x: np.ndarray, y: np.ndarray, corners: np.ndarray) -> np.ndar
     band_of_entry, edge_of_entry = np.nonzero(
         (bands.min(axis=1) <= every_band + 1) & (every_band - 1 <= bands.max(axis=1))
     )
-    entries, firsts = edges[edge_of_entry], np.searchsorted(band_of_entry, np.arange(_BANDS + 2))
+    entries = edges[edge_of_entry]
+    firsts = np.searchsorted(band_of_entry, np.arange(_BANDS + 2))
 
     def work(start: int, stop: int) -> None:
         _cross_edges(x[start:stop], y[start:stop], low, high, entries, firsts, inside[start:stop])
@@ -47,7 +50,10 @@ def _cross_edges(
             band = int((y[i] - low[1]) * bands_per_unit)
             odd = False
             for edge in range(firsts[band], firsts[band + 1]):
-                x0, y0, x1, y1 = edges[edge, 0], edges[edge, 1], edges[edge, 2], edges[edge, 3]
+                x0 = edges[edge, 0]
+                y0 = edges[edge, 1]
+                x1 = edges[edge, 2]
+                y1 = edges[edge, 3]
                 straddles = (y0 > y[i]) != (y1 > y[i])
                 odd ^= straddles & (((x[i] - x0) * (y1 - y0) < (x1 - x0) * (y[i] - y0)) == (y1 > y0))
             inside[i] = odd

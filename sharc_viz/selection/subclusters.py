@@ -26,7 +26,8 @@ def find_subclusters(map: Map) -> Column:
 
 def subcluster_column(values: np.ndarray) -> Column:
     count = int(values.max()) + 1
-    names, colors = tuple(str(number + 1) for number in range(count)), tuple(islice(cycle(SELECTION_COLORS), count))
+    names = tuple(str(number + 1) for number in range(count))
+    colors = tuple(islice(cycle(SELECTION_COLORS), count))
     return Column("subcluster", values, "Subcluster", categories=names, colors=colors, blank="In none")
 
 

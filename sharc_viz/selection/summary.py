@@ -87,7 +87,8 @@ def _contrasts(space: ColorSpace, inside: np.ndarray, outside: np.ndarray) -> li
     """The colors in which the fewest other sources fall within the selection's range."""
     if not len(inside) or not len(outside):
         return []
-    (low, median, high), rest = np.percentile(space.colors[inside], [10, 50, 90], axis=0), space.colors[outside]
+    (low, median, high) = np.percentile(space.colors[inside], [10, 50, 90], axis=0)
+    rest = space.colors[outside]
     overlap = ((rest >= low) & (rest <= high)).mean(axis=0)
     names, rest_median = space.color_set.names, np.median(rest, axis=0)
     return [

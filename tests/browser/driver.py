@@ -150,7 +150,8 @@ class Dashboard:
     def lasso(self, fractions, plot="Map", key=None):
         """Drag through fractions of the plot's width and height. Return those pixels in the plot's coordinates."""
         frame = self.frame(plot)
-        origin, size = np.array([frame["left"], frame["top"]]), np.array([frame["width"], frame["height"]])
+        origin = np.array([frame["left"], frame["top"]])
+        size = np.array([frame["width"], frame["height"]])
         pixels = np.round(origin + np.array(fractions) * size)
         self.drag(pixels, key)
         across, down = ((pixels - origin) / size).T

@@ -27,7 +27,8 @@ def test_come_back_after_a_kill_change_a_selection_and_export_again(open_tab, da
             tab.keep(name)
         tab.click("Show together")
         tab.wait_for_text(".legend", "stars <b>")
-        kept, first_figure = named(tab), tab.export("figure", "PNG", tmp_path).read_bytes()
+        kept = named(tab)
+        first_figure = tab.export("figure", "PNG", tmp_path).read_bytes()
         tab.page.reload()
         tab.settled().wait_for_text(".legend", "stars <b>")
         assert named(tab) == kept

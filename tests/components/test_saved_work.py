@@ -117,10 +117,8 @@ def samp_inbox(tmp_path, monkeypatch):
 
     monkeypatch.setenv("SAMP_HUB", f"std-lockurl:{(tmp_path / 'lock').as_uri()}")
     with samp.conf.set_temp("use_internet", False):
-        hub, inbox = (
-            samp.SAMPHubServer(addr="127.0.0.1", web_profile=False, lockfile=str(tmp_path / "lock")),
-            SimpleQueue(),
-        )
+        hub = samp.SAMPHubServer(addr="127.0.0.1", web_profile=False, lockfile=str(tmp_path / "lock"))
+        inbox = SimpleQueue()
         hub.start()
         client = samp.SAMPIntegratedClient(name="Test viewer", addr="127.0.0.1")
         client.connect()

@@ -33,10 +33,8 @@ def astropy_pairs(ours, theirs, radius_arcsec):
 
 
 def test_nearest_equals_astropy_through_ra_zero_and_the_poles():
-    pairs, expected = (
-        SkyIndex(*crowded_sky(1)).match(*crowded_sky(0), 1.5),
-        astropy_pairs(crowded_sky(0), crowded_sky(1), 1.5),
-    )
+    pairs = SkyIndex(*crowded_sky(1)).match(*crowded_sky(0), 1.5)
+    expected = astropy_pairs(crowded_sky(0), crowded_sky(1), 1.5)
     assert 300 < len(pairs.rows) < 1200
     assert np.array(pairs) == pytest.approx(np.array(expected), abs=1e-6)
 
@@ -57,10 +55,8 @@ def test_pairs_equal_those_of_stilts(find, one_to_one, tmp_path):
         "out=pairs.fits",
     ]
     subprocess.run(["stilts", "tmatch2", *options, f"find={find}"], cwd=tmp_path, check=True, capture_output=True)
-    expected, pairs = (
-        Table.read(tmp_path / "pairs.fits"),
-        SkyIndex(*crowded_sky(1)).match(*crowded_sky(0), 1.5, one_to_one=one_to_one),
-    )
+    expected = Table.read(tmp_path / "pairs.fits")
+    pairs = SkyIndex(*crowded_sky(1)).match(*crowded_sky(0), 1.5, one_to_one=one_to_one)
     assert list(zip(pairs.rows, pairs.counterparts, strict=True)) == sorted(
         zip(expected["n_1"], expected["n_2"], strict=True)
     )
@@ -70,7 +66,8 @@ def test_pairs_equal_those_of_stilts(find, one_to_one, tmp_path):
 def test_real_catalogs_give_the_known_counts_and_astropys_pairs(data, index):
     catalog = read_catalog(data / ("sdss_wise.csv.gz", "sdss_dr17.csv.gz")[index])
     for name, counts in KNOWN_COUNTS.items():
-        reference, found = read_catalog(data / "reference" / name), match(catalog, data / "reference" / name)
+        reference = read_catalog(data / "reference" / name)
+        found = match(catalog, data / "reference" / name)
         rows, nearest, separations = astropy_pairs(catalog.positions, reference.positions, 1)
         assert len(found.rows) == counts[index]
         assert np.array_equal(found.rows, rows)

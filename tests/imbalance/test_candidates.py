@@ -62,14 +62,16 @@ def ranking(labeled):
 
 
 def test_estimated_shares_maximize_the_likelihood():
-    spreads, counts = np.array([[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]]), np.array([50, 30, 20])
+    spreads = np.array([[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]])
+    counts = np.array([50, 30, 20])
     best = minimize_scalar(lambda share: -counts @ np.log([share, 1 - share] @ spreads), bounds=(0, 1)).x
     assert estimate_shares(spreads, counts, {}) == pytest.approx([best, 1 - best], abs=1e-3)
 
 
 @pytest.mark.parametrize("given", [{}, {2: 0.05}])
 def test_overconfident_scores_become_the_true_posterior(given):
-    (unseen, codes), (target, _) = draw((20_000,) * 3, 0), draw((28_000, 10_000, 2000), 1)
+    (unseen, codes) = draw((20_000,) * 3, 0)
+    (target, _) = draw((28_000, 10_000, 2000), 1)
 
     unseen_raw, raw = (softmax(1.5 * log_density(points), axis=1) for points in (unseen, target))
     found = calibrate(unseen_raw, codes, raw, 2, given)
@@ -81,7 +83,8 @@ def test_overconfident_scores_become_the_true_posterior(given):
 def test_the_interval_mostly_holds_the_truth(ranking):
     held = []
     for seed in range(20):
-        (unseen, codes), (target, true) = draw((500,) * 3, 2 * seed), draw((1200, 600, 200), 2 * seed + 1)
+        (unseen, codes) = draw((500,) * 3, 2 * seed)
+        (target, true) = draw((1200, 600, 200), 2 * seed + 1)
         unseen_raw, raw = (softmax(log_density(points), axis=1) for points in (unseen, target))
         trial = replace(ranking, eligible=np.arange(len(true)), calibration=calibrate(unseen_raw, codes, raw, 2, {}))
         chosen = trial.choose(purity=0.7)
@@ -158,13 +161,16 @@ def test_simulated_and_real_never_mix(labeled):
 @pytest.mark.parametrize("suffix", ["fits", "csv"])
 def test_command_writes_the_unlabeled_rows_in_order(tmp_path, capsys, monkeypatch, stand_in, suffix):
     monkeypatch.setattr(cli, "COMMANDS", ("candidates",))
-    columns, source, out = columns_of((300, 300, 300), 3), tmp_path / "in.parquet", tmp_path / f"out.{suffix}"
+    columns = columns_of((300, 300, 300), 3)
+    source = tmp_path / "in.parquet"
+    out = tmp_path / f"out.{suffix}"
     columns["class"][::3] = ""
     stand_in.xmatch = gaia_tables(columns["ra"], columns["dec"], np.full(900, 5000.0), pm_ra=30.0)
     pq.write_table(pa.table(columns), source)
     command = ["candidates", str(source), "--count", "40", "--shares", "quasar=30%", "--out", str(out), "--json"]
     assert cli.main([*command, "--gaia"]) == 0
-    record, written = json.loads(capsys.readouterr().out), read_catalog(out).table.read().to_pydict()
+    record = json.loads(capsys.readouterr().out)
+    written = read_catalog(out).table.read().to_pydict()
     assert record["shares"]["QSO"] == 0.3 and not record["shares_estimated"] and record["left_out"]["known"] == 600
     assert record["gaia_moving"]["value"] == 1
     assert written["rank"] == list(range(1, 41)) and written["ra_deg"] == written["ra"] and not any(written["class"])

@@ -33,7 +33,8 @@ def test_each_sharpened_map_keeps_neighbors_and_lies_like_lmds(space, name, monk
     assert len(map.rows) == (len(space) if name in ("NPE", "Linear LTSA") else METHODS[name].most_rows)
     assert np.isin(shared, map.rows).all()
     assert map.quality(rows=shared).trustworthiness > 0.75
-    ours, lmds = map.positions[shared], make_map(space, MapSettings(iterations=0)).positions[shared]
+    ours = map.positions[shared]
+    lmds = make_map(space, MapSettings(iterations=0)).positions[shared]
     assert np.linalg.norm(ours.std(axis=0)) == pytest.approx(np.linalg.norm(lmds.std(axis=0)), rel=0.2)
     assert np.corrcoef(ours[:, 0], lmds[:, 0])[0, 1] > 0.3
 

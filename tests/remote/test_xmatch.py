@@ -35,7 +35,8 @@ def assert_right(found):
 def test_recorded_replies_give_the_right_values(stand_in, data):
     for table, name in [("II/328/allwise", "allwise"), ("V/154/sdss16", "sdss16"), ("I/355/gaiadr3", "gaiadr3")]:
         stand_in.recorded[table] = (data / "replies" / f"xmatch_{name}.vot").read_bytes()
-    catalog, positions = read_catalog(pa.table(RECORDED_UPLOAD)), np.array(list(RECORDED_UPLOAD.values()))
+    catalog = read_catalog(pa.table(RECORDED_UPLOAD))
+    positions = np.array(list(RECORDED_UPLOAD.values()))
     assert match(catalog, "allwise").column("allwise_W1mag").values == pytest.approx([8.395, 6.308])
     gaia = xmatch.counterparts(Services(), "I/355/gaiadr3", positions, 5, ["Source", "Plx"], silent).to_pydict()
     assert (gaia["Source"], gaia["Plx"]) == ([3700386905605055360, 1779546757669063552], [-0.016, 20.7694])
