@@ -46,7 +46,8 @@ def typical_seconds(work: Callable[[], object], runs: int = 5) -> float:
 @contextmanager
 def peak_memory(pid: int | None = None) -> Iterator[list[float]]:
     """Yields a list whose one item becomes the peak resident MB of a process and its children."""
-    process, peak, done = psutil.Process(pid), [0.0], Event()
+    process, done = psutil.Process(pid), Event()
+    peak = [process.memory_info().rss / 1e6]
 
     def gauge() -> None:
         while not done.wait(0.02):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sharc_viz.catalog.catalog import Catalog, read_catalog
-from sharc_viz.classify.split import hold_out
+from sharc_viz.catalog.split import hold_out
 from sharc_viz.imbalance.candidates import Ranking, rank_candidates
 
 from .harness import Result

@@ -8,10 +8,10 @@ from imblearn.combine import SMOTEENN
 
 from sharc_viz.catalog.catalog import Catalog, read_catalog
 from sharc_viz.catalog.simulated import simulate
+from sharc_viz.classify.trees import TREE_NAMES
 from sharc_viz.imbalance.experiments import Experiment, compare
 from sharc_viz.imbalance.fitting import robust_scaling
 from sharc_viz.imbalance.resampling import RESAMPLER_NAMES, resample
-from sharc_viz.imbalance.trees import TREE_NAMES
 
 from .harness import Result
 from .inputs import real_catalog

@@ -9,7 +9,7 @@ from sklearn.model_selection import train_test_split
 
 from benchmarks.inputs import real_catalog
 from benchmarks.resampling import thinned
-from sharc_viz.figures.charts import Chart, Series
+from sharc_viz.charts import Chart, Series
 from sharc_viz.figures.draw_chart import save_chart
 from sharc_viz.imbalance.experiments import precision_recall
 from sharc_viz.imbalance.fitting import robust_scaling

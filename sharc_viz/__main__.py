@@ -1,5 +1,5 @@
 """`python -m sharc_viz` is `sharc-viz`."""
 
-from sharc_viz.cli import main
+from .cli import main
 
 raise SystemExit(main())

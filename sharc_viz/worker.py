@@ -24,6 +24,10 @@ Send = Callable[[Any], None]
 _CANCEL_POLL_S = 0.1
 
 
+class WorkerDied(SharcError):
+    """The process ended without a word."""
+
+
 def run_in_worker(
     function: Callable[..., Result], *arguments: Any, progress: Progress = silent, receive: Send = lambda _: None
 ) -> Result:
@@ -80,7 +84,7 @@ def _await_result(inbox: SimpleQueue, progress: Progress, receive: Send, log: IO
             case _:
                 log.seek(0)
                 last_words = log.read()[-300:].decode(errors="replace").strip()
-                raise SharcError(f"The worker process died, perhaps for lack of memory. Try fewer rows. {last_words}")
+                raise WorkerDied(f"The worker process died, perhaps for lack of memory. Try fewer rows. {last_words}")
 
 
 def _serve() -> None:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import param
 
+from sharc_viz.catalog.split import HELD_OUT_SHARE
 from sharc_viz.classify.classification import Classification, classify_map
 from sharc_viz.classify.classifiers import CLASSIFIER_NAMES, ClassifierSettings, default_voters
-from sharc_viz.classify.split import HELD_OUT_SHARE
 from sharc_viz.columns import Column
 from sharc_viz.projection.maps import Map
 

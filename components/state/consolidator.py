@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import param
 
-from sharc_viz.catalog.colors import ColorSet, parse_colors
+from sharc_viz.catalog.color_choice import parse_colors
+from sharc_viz.catalog.colors import ColorSet
 from sharc_viz.classify.classification import Classification
 from sharc_viz.classify.consolidation import METHOD_NAMES, Consolidation, consolidation_sets
 from sharc_viz.errors import SharcError

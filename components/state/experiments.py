@@ -3,13 +3,13 @@
 import numpy as np
 import param
 
+from sharc_viz.catalog.split import hold_out
 from sharc_viz.classify.classification import most_likely
-from sharc_viz.classify.split import hold_out
+from sharc_viz.classify.trees import TREE_NAMES
 from sharc_viz.columns import NO_CATEGORY, Column
 from sharc_viz.errors import SharcError
 from sharc_viz.imbalance.experiments import Experiment, Run, compare
 from sharc_viz.imbalance.resampling import RESAMPLER_NAMES
-from sharc_viz.imbalance.trees import TREE_NAMES
 from sharc_viz.projection.maps import make_map
 from sharc_viz.projection.space import ColorSpace
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import param
 
 from sharc_viz.catalog.export import export_rows
+from sharc_viz.charts import Chart
 from sharc_viz.errors import SharcError
-from sharc_viz.figures.charts import Chart
 from sharc_viz.figures.scene import Scene
 from sharc_viz.figures.viewport import Viewport
 from sharc_viz.remote.samp import send_table

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import param
 
-from sharc_viz.figures.charts import Chart
-from sharc_viz.figures.palette import NO_VALUE
+from sharc_viz.charts import Chart
+from sharc_viz.palette import NO_VALUE
 from sharc_viz.projection.space import ColorSpace
 from sharc_viz.selection.one_source import find_row, nearest_in_color, sky_links
 from sharc_viz.selection.summary import SELECTED_COLOR, sed_chart

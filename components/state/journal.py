@@ -16,7 +16,7 @@ import param
 import platformdirs
 
 from sharc_viz.errors import SharcError
-from sharc_viz.remote.catalogs import CPZ_ROWS, cpz_path, is_whole
+from sharc_viz.fetch.catalogs import CPZ_ROWS, cpz_path, is_whole
 from sharc_viz.work import WORK_SUFFIX, Work, fingerprint
 
 from .jobs import Job

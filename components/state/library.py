@@ -9,7 +9,8 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from sharc_viz.catalog.catalog import Catalog, read_catalog
-from sharc_viz.catalog.colors import ColorSet, color_sets
+from sharc_viz.catalog.color_choice import color_sets
+from sharc_viz.catalog.colors import ColorSet
 from sharc_viz.catalog.simulated import simulated_catalog
 from sharc_viz.errors import SharcError
 from sharc_viz.projection.scaling import DEFAULT_SCALING

@@ -8,7 +8,7 @@ from functools import cache, partial
 import numpy as np
 import param
 
-from sharc_viz.catalog.bands import one_per_filter
+from sharc_viz.catalog.band_search import one_per_filter
 from sharc_viz.catalog.catalog import Catalog
 from sharc_viz.crossmatch.matching import LARGEST_RADIUS_ARCSEC, match
 from sharc_viz.crossmatch.result import Match

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import param
 
+from sharc_viz.charts import Chart, Series
 from sharc_viz.columns import Column
-from sharc_viz.figures.charts import Chart, Series
-from sharc_viz.figures.palette import NO_VALUE
 from sharc_viz.figures.viewport import framed_range
+from sharc_viz.palette import NO_VALUE
 
 from .data import Data
 from .jobs import Jobs

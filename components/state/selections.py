@@ -11,8 +11,8 @@ import param
 from sharc_viz.columns import NO_CATEGORY, Column
 from sharc_viz.errors import SharcError
 from sharc_viz.figures.coloring import ByCategory
-from sharc_viz.figures.palette import SELECTION_COLORS
 from sharc_viz.figures.scene import Scene
+from sharc_viz.palette import SELECTION_COLORS
 from sharc_viz.projection.recipes import map_recipe
 from sharc_viz.selection.expression import where
 from sharc_viz.selection.regions import inside_polygon, simplified

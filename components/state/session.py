@@ -7,9 +7,9 @@ from typing import Any
 
 from sharc_viz.classify.classification import Classification
 from sharc_viz.crossmatch.sources import find_source
+from sharc_viz.fetch.catalogs import catalogs_folder
 from sharc_viz.figures.scene import Scene
 from sharc_viz.projection.maps import Map
-from sharc_viz.remote.catalogs import catalogs_folder
 from sharc_viz.work import WORK_SUFFIX
 
 from ..access import Folders

@@ -8,7 +8,7 @@ import panel as pn
 import param
 from bokeh.models import BoxSelectTool, PlainText
 
-from sharc_viz.figures.charts import Chart, Series
+from sharc_viz.charts import Chart, Series
 
 from ..state.session import Session
 from .plot_style import style_plot

@@ -6,10 +6,10 @@ import numpy as np
 import panel as pn
 import param
 
+from sharc_viz.charts import Chart
 from sharc_viz.classify.classifiers import CLASSIFIER_NAMES
 from sharc_viz.classify.trends import score_trend
-from sharc_viz.figures.charts import Chart
-from sharc_viz.figures.palette import category_colors
+from sharc_viz.palette import category_colors
 
 from ..state.session import Session
 from ..state.shelf import REDSHIFT

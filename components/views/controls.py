@@ -4,7 +4,7 @@ from functools import partial
 
 import panel as pn
 
-from sharc_viz.catalog.colors import color_sets, parse_colors
+from sharc_viz.catalog.color_choice import color_sets, parse_colors
 from sharc_viz.errors import SharcError
 from sharc_viz.figures.coloring import ByValue
 from sharc_viz.projection.network import NETWORK_TITLES

@@ -9,7 +9,7 @@ import param
 
 from sharc_viz.catalog.read import CATALOG_SUFFIXES
 from sharc_viz.catalog.write import FORMATS
-from sharc_viz.remote.catalogs import SDSS_SIZES, fetch_cpz, fetch_sdss
+from sharc_viz.fetch.catalogs import SDSS_SIZES, fetch_cpz, fetch_sdss
 from sharc_viz.work import WORK_SUFFIX
 
 from ..state.journal import recent_work

@@ -6,11 +6,11 @@ import panel as pn
 import param
 
 from sharc_viz.catalog.write import FORMATS
+from sharc_viz.charts import Chart
+from sharc_viz.classify.trees import TREE_NAMES
 from sharc_viz.crossmatch.sources import SOURCES
-from sharc_viz.figures.charts import Chart
 from sharc_viz.imbalance.experiments import curve_chart
 from sharc_viz.imbalance.resampling import RESAMPLER_NAMES
-from sharc_viz.imbalance.trees import TREE_NAMES
 from sharc_viz.model.model import Model
 
 from ..state.models import MODEL_SUFFIX

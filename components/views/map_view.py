@@ -9,8 +9,8 @@ import panel as pn
 import param
 
 from sharc_viz.figures.coloring import ByCategory, ByDensity, ByValue, Coloring
-from sharc_viz.figures.palette import MOST_COLORS, NO_VALUE, ramp
 from sharc_viz.memo import Memo
+from sharc_viz.palette import MOST_COLORS, NO_VALUE, ramp
 from sharc_viz.projection.maps import METRIC_SAMPLE_ROWS, Map, metric_neighbors
 from sharc_viz.projection.network import NETWORK_TITLES
 

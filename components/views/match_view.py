@@ -4,8 +4,8 @@ from pathlib import Path
 
 import panel as pn
 
+from sharc_viz.charts import Chart
 from sharc_viz.crossmatch.sources import SOURCES, find_source, vizier_source
-from sharc_viz.figures.charts import Chart
 
 from ..state.session import Session
 from .chart import chart_view

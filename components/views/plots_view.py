@@ -2,7 +2,7 @@
 
 import panel as pn
 
-from sharc_viz.figures.charts import Chart
+from sharc_viz.charts import Chart
 from sharc_viz.figures.scene import Scene
 from sharc_viz.selection.summary import SELECTED_COLOR
 

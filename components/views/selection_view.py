@@ -2,9 +2,9 @@
 
 import panel as pn
 
-from sharc_viz.figures.charts import Chart
+from sharc_viz.charts import Chart
 from sharc_viz.figures.coloring import ByCategory, coloring_of
-from sharc_viz.figures.palette import NO_VALUE
+from sharc_viz.palette import NO_VALUE
 
 from ..state.selections import NAMED
 from ..state.session import Session

@@ -2,7 +2,7 @@
 
 import panel as pn
 
-from sharc_viz.figures.palette import ramp
+from sharc_viz.palette import ramp
 
 from ..state.session import Session
 from .html import fragment, render

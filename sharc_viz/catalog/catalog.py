@@ -9,17 +9,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sharc_viz.columns import Column
-from sharc_viz.errors import SharcError
-
-from .bands import Band, find_bands, magnitude_errors, magnitudes, upper_limits
-from .colors import color_sets, dereddening, usable_rows
+from ..columns import Column
+from ..errors import SharcError
+from .band_search import find_bands
+from .bands import Band, magnitude_errors, magnitudes, upper_limits
+from .color_choice import color_sets, dereddening
+from .colors import usable_rows
 from .identity import id_texts, number_objects
 from .labels import read_labels
 from .positions import read_positions
 from .read import open_table
 from .roles import COLUMN_ROLES, Choice, assign_roles, require_numbers
 from .stack import LABEL_COLUMN
+from .stored import field_text
 from .table import SourceTable
 from .values import (
     MAX_CATEGORIES,
@@ -28,7 +30,6 @@ from .values import (
     find_column,
     is_numeric,
     is_text,
-    metadata,
     numbers,
     recode,
     texts,
@@ -195,7 +196,7 @@ class Catalog:
 
     def _plain_column(self, name: str) -> Column:
         field, band = self.sample.fields[name], self.bands.get(name)
-        unit = metadata(field, "unit")
+        unit = field_text(field, "unit")
         if band is not None and band.zero_point is None:
             as_written = Band(name, band.filter, error=band.error)
             return Column(name, _frozen(magnitudes(as_written, self._read)), unit="mag", flipped=True)

@@ -6,9 +6,8 @@ from collections.abc import Collection
 
 import pyarrow as pa
 
-from sharc_viz.columns import Column
-from sharc_viz.errors import SharcError
-
+from ..columns import Column
+from ..errors import SharcError
 from .values import MAX_CATEGORIES, Sample, encode, is_text, recode, squeezed
 
 SPELLINGS = {

@@ -33,7 +33,7 @@ def surveyed(tables: Iterator[pa.Table], folder: Path) -> Iterator[Pieces]:
             for table in chain(first, tables):
                 writer.write_table(table)
                 extremes = _extremes(pa.concat_tables([extremes, _extremes(table)]))
-                n_rows = n_rows + len(table)
+                n_rows += len(table)
         spool.seek(0)
         yield Pieces(extremes, n_rows, (pa.Table.from_batches([batch]) for batch in pa.ipc.open_stream(spool)))
 

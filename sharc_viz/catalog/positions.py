@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .stored import field_text
 from .table import SourceTable
-from .values import Sample, is_numeric, is_text, metadata, numbers, squeezed, texts
+from .values import Sample, is_numeric, is_text, numbers, squeezed, texts
 
 SEXAGESIMAL = (
     r"^(?P<sign>[+\-−–]?)\s*(?P<whole>\d{1,3})(?P<mark>[:hd°\s])\s*(?P<minutes>\d{1,2}(?:\.\d*)?)"
@@ -36,7 +37,7 @@ def _is_one_of(array: pa.ChunkedArray, choices: list[str]) -> np.ndarray:
 
 
 def _degrees(array: pa.ChunkedArray, field: pa.Field, is_ra: bool) -> np.ndarray:
-    unit = metadata(field, "unit").lower() or UNIT_IN_NAME.get(squeezed(field.name), "")
+    unit = field_text(field, "unit").lower() or UNIT_IN_NAME.get(squeezed(field.name), "")
     degrees = numbers(array) * DEGREES_PER_UNIT.get(unit.removesuffix("s"), 1.0)
     if not is_text(array.type):
         return degrees

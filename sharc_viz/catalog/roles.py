@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from sharc_viz.errors import SharcError
-
-from .bands import Band, default_bands, one_per_filter
+from ..errors import SharcError
+from .band_search import default_bands, one_per_filter
+from .bands import Band
 from .identity import guess_id
 from .labels import guess_label
 from .positions import guess_positions

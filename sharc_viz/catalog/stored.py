@@ -56,7 +56,7 @@ def described(name: str, type: pa.DataType, **metadata: object) -> pa.Field:
 
 def field_text(field: pa.Field, key: str) -> str:
     """A field's unit, description or UCD; blank if it has none."""
-    return (field.metadata or {}).get(key.encode(), b"").decode()
+    return (field.metadata or {}).get(key.encode(), b"").decode(errors="replace").strip()
 
 
 def from_numpy(values: np.ndarray, missing: np.ndarray | None = None) -> pa.Array:

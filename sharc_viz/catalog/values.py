@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sharc_viz.columns import NO_CATEGORY
-from sharc_viz.errors import SharcError
-
-from .table import SourceTable
+from ..columns import NO_CATEGORY
+from ..errors import SharcError
+from .stored import field_text
+from .table import SourceTable, listed
 
 SAMPLE_ROWS = 20_000
 MAX_CATEGORIES = 20
@@ -28,11 +28,6 @@ def is_text(dtype: pa.DataType) -> bool:
     if pa.types.is_dictionary(dtype):
         return is_text(dtype.value_type)
     return pa.types.is_string(dtype) or pa.types.is_large_string(dtype)
-
-
-def metadata(field: pa.Field, key: str) -> str:
-    """A column's unit, description or ucd."""
-    return (field.metadata or {}).get(key.encode(), b"").decode(errors="replace").strip()
 
 
 def squeezed(name: str) -> str:
@@ -106,8 +101,7 @@ def find_column(table: SourceTable, name: str) -> str:
     folded = difflib.get_close_matches(name.lower(), {other.lower() for other in names}, n=4, cutoff=0.5)
     if near := [other for close in folded for other in names if other.lower() == close]:
         raise SharcError(f"{table.name} has no column '{name}'. Did you mean {' or '.join(near)}?")
-    listed = ", ".join(names[:30]) + (", …" if len(names) > 30 else "")
-    raise SharcError(f"{table.name} has no column '{name}'. Its columns are {listed}.")
+    raise SharcError(f"{table.name} has no column '{name}'. Its columns are {listed(names, at_most=30)}.")
 
 
 class Sample:
@@ -139,6 +133,6 @@ class Sample:
         keys = {name: squeezed(name) for name in self.fields}
         found = [name for pattern in patterns for name, key in keys.items() if re.fullmatch(pattern, key)]
         if ucd:
-            ucds = {name: metadata(field, "ucd").lower() for name, field in self.fields.items()}
+            ucds = {name: field_text(field, "ucd").lower() for name, field in self.fields.items()}
             found += [name for name, text in ucds.items() if re.fullmatch(ucd, text)]
         return list(dict.fromkeys(found))

@@ -15,7 +15,7 @@ from .objects import from_arrow
 from .pieces import Pieces, surveyed
 from .stored import to_source
 from .table import listed
-from .text import write_csv, write_ecsv
+from .text_writing import write_csv, write_ecsv
 
 FORMATS = {"FITS": ".fits", "CSV": ".csv", "VOTable": ".vot", "ECSV": ".ecsv", "Parquet": ".parquet"}
 OTHER_SUFFIXES = {".fit": "FITS", ".xml": "VOTable", ".votable": "VOTable", ".parq": "Parquet", ".pq": "Parquet"}

@@ -1,1 +1,1 @@
-"""Classifiers on the map, and honest scores for them."""
+"""Classifiers on the map, trees on the magnitudes, and honest scores for them."""

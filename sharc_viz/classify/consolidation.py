@@ -10,10 +10,11 @@ import numpy as np
 
 from ..catalog.bands import MIN_BANDS
 from ..catalog.catalog import Catalog
-from ..catalog.colors import ColorSet, color_sets
+from ..catalog.color_choice import color_sets
+from ..catalog.colors import ColorSet
 from ..columns import NO_CATEGORY, Column
 from ..errors import SharcError
-from ..figures.palette import category_colors
+from ..palette import category_colors
 from ..projection.quality import entropy_nats
 from .classification import Classification
 from .scores import Scores

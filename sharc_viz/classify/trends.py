@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..charts import Chart, Series
 from ..columns import NO_CATEGORY
 from ..errors import SharcError
-from ..figures.charts import Chart, Series
-from ..figures.palette import category_colors
+from ..palette import category_colors
 from .scores import Share
 
 FEWEST_BIN_ROWS = 10

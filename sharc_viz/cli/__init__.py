@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-from sharc_viz.errors import SharcError
+from ..errors import SharcError
 
 COMMANDS = {
     "serve": "open the dashboard",

@@ -31,18 +31,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sharc_viz.catalog.catalog import read_catalog
-    from sharc_viz.catalog.export import provenance
-    from sharc_viz.catalog.streams import open_stream
-    from sharc_viz.catalog.write import format_of
-    from sharc_viz.errors import SharcError
-    from sharc_viz.files import check_writable
-    from sharc_viz.model.band_matching import parse_band_map
-    from sharc_viz.model.model import Model
-    from sharc_viz.model.partitions import apply_to_folder, partition_sample
-    from sharc_viz.model.prediction import FLAGS, flag_notes
-    from sharc_viz.model.reading import Reading
-    from sharc_viz.model.streaming import apply_to_stream
+    from ..catalog.catalog import read_catalog
+    from ..catalog.export import provenance
+    from ..catalog.streams import open_stream
+    from ..catalog.write import format_of
+    from ..errors import SharcError
+    from ..files import check_writable
+    from ..model.band_matching import parse_band_map
+    from ..model.model import Model
+    from ..model.partitions import apply_to_folder, partition_sample
+    from ..model.prediction import FLAGS, flag_notes
+    from ..model.reading import Reading
+    from ..model.streaming import apply_to_stream
 
     inputs, roles = [Path(args.model), *map(Path, args.catalog)], catalog_options(args)
     layout = {name: roles.pop(name) for name in ("table", "label_by_file")}

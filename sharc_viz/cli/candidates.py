@@ -29,15 +29,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sharc_viz.catalog.catalog import read_catalog
-    from sharc_viz.catalog.write import format_of
-    from sharc_viz.crossmatch.matching import match
-    from sharc_viz.errors import SharcError
-    from sharc_viz.files import check_writable
-    from sharc_viz.imbalance.candidates import parse_shares, rank_candidates
-    from sharc_viz.imbalance.ranking import check_request
-    from sharc_viz.model.band_matching import parse_band_map
-    from sharc_viz.progress import part
+    from ..catalog.catalog import read_catalog
+    from ..catalog.write import format_of
+    from ..crossmatch.matching import match
+    from ..errors import SharcError
+    from ..files import check_writable
+    from ..imbalance.candidates import parse_shares, rank_candidates
+    from ..imbalance.ranking import check_request
+    from ..model.band_matching import parse_band_map
+    from ..progress import part
 
     check_writable(args.out, overwrite=args.overwrite, inputs=[*args.catalog, *filter(None, [args.target])])
     format_of(args.out)

@@ -5,16 +5,15 @@ import json
 import math
 from typing import TYPE_CHECKING, Any
 
-from sharc_viz.errors import SharcError
-
+from ..errors import SharcError
 from .console import aligned, progress_bar
 from .options import add_catalog_options, catalog_from
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from sharc_viz.catalog.catalog import Catalog
-    from sharc_viz.imbalance.experiments import Run
+    from ..catalog.catalog import Catalog
+    from ..imbalance.experiments import Run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,9 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sharc_viz.files import check_writable
-    from sharc_viz.imbalance.experiments import MAP, Experiment, compare, curve_chart
-    from sharc_viz.model.model import Model
+    from ..files import check_writable
+    from ..imbalance.experiments import MAP, Experiment, compare, curve_chart
+    from ..model.model import Model
 
     resamplers, classifiers = (
         tuple(",".join(names).replace(",", " ").split()) for names in (args.resamplers, args.classifiers)
@@ -66,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
         title = f"{catalog.name}{' (simulated)' * catalog.simulated}: {len(sample.test_rows):,} real held-out rows"
         print(title, *sample.notes, *_table(runs), sep="\n")
     if args.figure:
-        from sharc_viz.figures.draw_chart import save_chart
+        from ..figures.draw_chart import save_chart
 
         rarest = min(catalog.classes, key=catalog.classes.__getitem__)
         save_chart(
@@ -78,9 +77,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _map_probabilities(catalog: "Catalog", held_out: "np.ndarray", kept: "np.ndarray") -> "np.ndarray | None":
-    from sharc_viz.classify.classification import classify_map
-    from sharc_viz.projection.maps import make_map
-    from sharc_viz.projection.space import ColorSpace
+    from ..classify.classification import classify_map
+    from ..projection.maps import make_map
+    from ..projection.space import ColorSpace
 
     try:
         space = ColorSpace(catalog, within=kept)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from sharc_viz.progress import Progress
+from ..progress import Progress
 
 
 @contextmanager

@@ -16,10 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from sharc_viz.catalog.read import open_table
-    from sharc_viz.catalog.write import format_of, write_table
-    from sharc_viz.files import check_writable
-    from sharc_viz.remote.catalogs import fetch_cpz, fetch_sdss
+    from ..catalog.read import open_table
+    from ..catalog.write import format_of, write_table
+    from ..fetch.catalogs import fetch_cpz, fetch_sdss
+    from ..files import check_writable
 
     if args.check:
         return _check()
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check() -> int:
-    from sharc_viz.remote.check import check_services
+    from ..fetch.check import check_services
 
     failures = 0
     for title, works, details in check_services():

@@ -31,10 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sharc_viz.catalog.export import export_rows
-    from sharc_viz.catalog.write import format_of
-    from sharc_viz.crossmatch.matching import match
-    from sharc_viz.files import check_writable
+    from ..catalog.export import export_rows
+    from ..catalog.write import format_of
+    from ..crossmatch.matching import match
+    from ..files import check_writable
 
     check_writable(args.out, overwrite=args.overwrite, inputs=[*args.catalog, Path(args.source)])
     format_of(args.out)

@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sharc_viz.catalog.catalog import Catalog
+    from ..catalog.catalog import Catalog
 
 ROLE_HELP = {
     "id": "the objects' ids",
@@ -33,6 +33,6 @@ def catalog_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def catalog_from(args: argparse.Namespace) -> "Catalog":
-    from sharc_viz.catalog.catalog import read_catalog
+    from ..catalog.catalog import read_catalog
 
     return read_catalog(args.catalog, **catalog_options(args))

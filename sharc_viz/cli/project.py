@@ -9,9 +9,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from sharc_viz.errors import SharcError
-from sharc_viz.files import check_writable
-
+from ..errors import SharcError
+from ..files import check_writable
 from .console import aligned, progress_bar
 from .options import add_catalog_options, catalog_from
 
@@ -38,12 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sharc_viz.catalog.export import export_rows
-    from sharc_viz.catalog.write import format_of
-    from sharc_viz.progress import part
-    from sharc_viz.projection.maps import MapSettings, make_map
-    from sharc_viz.projection.methods import METHODS, comparison_rows, project
-    from sharc_viz.projection.space import ColorSpace
+    from ..catalog.export import export_rows
+    from ..catalog.write import format_of
+    from ..progress import part
+    from ..projection.maps import MapSettings, make_map
+    from ..projection.methods import METHODS, comparison_rows, project
+    from ..projection.space import ColorSpace
 
     methods = _chosen(args.methods, ["LMDS", *METHODS])
     if args.out:
@@ -84,10 +83,12 @@ def _key(name: str) -> str:
 
 def _chosen(typed: str | None, names: list[str]) -> list[str]:
     """The first of `names` and those that were typed, however they are capitalized or hyphenated."""
-    by_letters = {_key(name).replace("_", ""): name for name in names}
+    from sharc_viz.catalog.values import squeezed
+
+    by_letters = {squeezed(name): name for name in names}
     chosen = names[:1]
     for name in names if typed is None else typed.split(","):
-        if (letters := _key(name).replace("_", "")) not in by_letters:
+        if (letters := squeezed(name)) not in by_letters:
             raise SharcError(f"There is no projection called {name!r}. Choose among {', '.join(names)}.")
         chosen.append(by_letters[letters])
     return list(dict.fromkeys(chosen))

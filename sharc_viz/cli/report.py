@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sharc_viz.report.page import write_report
+    from ..report.page import write_report
 
     catalog = catalog_from(args)
     folder = args.out or Path(f"{Path(Path(args.catalog[0]).name.removesuffix('.gz')).stem}-report")

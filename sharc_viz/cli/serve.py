@@ -3,8 +3,7 @@
 import argparse
 from pathlib import Path
 
-from sharc_viz.errors import SharcError
-
+from ..errors import SharcError
 from .options import add_catalog_options
 
 

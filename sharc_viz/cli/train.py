@@ -9,9 +9,9 @@ from .console import aligned, progress_bar
 from .options import add_catalog_options, catalog_from
 
 if TYPE_CHECKING:
-    from sharc_viz.catalog.catalog import Catalog
-    from sharc_viz.classify.scores import Scores, Share
-    from sharc_viz.model.model import Model
+    from ..catalog.catalog import Catalog
+    from ..classify.scores import Scores, Share
+    from ..model.model import Model
 
 SHARES = ("purity", "completeness", "f1")
 
@@ -34,10 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sharc_viz.catalog.colors import parse_colors
-    from sharc_viz.classify.classifiers import ClassifierSettings
-    from sharc_viz.files import check_writable
-    from sharc_viz.model.training import train_model
+    from ..catalog.color_choice import parse_colors
+    from ..classify.classifiers import ClassifierSettings
+    from ..files import check_writable
+    from ..model.training import train_model
 
     check_writable(args.out, overwrite=args.overwrite, inputs=args.catalog)
     catalog = catalog_from(args)
@@ -60,8 +60,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _describe(model: "Model", catalog: "Catalog", path: str) -> dict[str, Any]:
-    from sharc_viz.catalog.colors import ColorSet, usable_rows
-    from sharc_viz.model.reading import SIMULATED_NOTE
+    from ..catalog.colors import ColorSet, usable_rows
+    from ..model.reading import SIMULATED_NOTE
 
     every_color = ColorSet("", tuple(color for member in model.members for color in member.color_set.colors))
     usable, unusable = usable_rows(catalog, every_color)

@@ -6,8 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from sharc_viz.files import check_writable
-
+from ..files import check_writable
 from .console import progress_bar
 from .options import add_catalog_options, catalog_from
 
@@ -24,9 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from sharc_viz.figures.draw_tuning import save_tuning
-    from sharc_viz.projection.space import ColorSpace
-    from sharc_viz.projection.tuning import tune
+    from ..figures.draw_tuning import save_tuning
+    from ..projection.space import ColorSpace
+    from ..projection.tuning import tune
 
     if args.figure:
         check_writable(args.figure, overwrite=args.overwrite, inputs=args.catalog)

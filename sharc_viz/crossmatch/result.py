@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from ..catalog.catalog import Catalog
+from ..catalog.stored import field_text
 from ..catalog.table import SourceTable
-from ..catalog.values import is_numeric, metadata, numbers, without_sentinels
+from ..catalog.values import is_numeric, numbers, without_sentinels
+from ..charts import Chart, Series
 from ..columns import NO_CATEGORY, Column
-from ..figures.charts import Chart, Series
 from .sources import Quantity, Source
 
 DEBIASED_REDSHIFTS = (0.001, 0.25)
@@ -73,7 +74,7 @@ class Match:
                 Quantity(
                     field.name,
                     field.name,
-                    metadata(field, "unit"),
+                    field_text(field, "unit"),
                     {"flipped": bool(_DRAWN_BACKWARDS.search(field.name))},
                 )
                 for field in self.counterparts.schema

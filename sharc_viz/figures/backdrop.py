@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..classify.decision_map import Decisions, decision_map
-from .palette import category_colors, rgb
+from ..palette import category_colors, rgb
 from .viewport import Viewport, percentile_range
 
 _LONGEST_SIDE = 512

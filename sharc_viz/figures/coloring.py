@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..columns import Column
-from .palette import category_colors
+from ..palette import category_colors
 from .viewport import percentile_range
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
-from .charts import Chart
+from ..charts import Chart
 from .paper import WIDTHS_MM, journal_figure, plain_log_ticks
 
 _LINE_FORMATS = {"line": "-", "dashed": "--", "marked": "o-"}

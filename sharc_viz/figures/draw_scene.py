@@ -9,9 +9,9 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.lines import Line2D
 
+from ..palette import MOST_COLORS, NO_VALUE, ramp
 from .backdrop import decision_backdrop
 from .coloring import ByCategory, ByValue, Coloring
-from .palette import MOST_COLORS, NO_VALUE, ramp
 from .paper import DPI, WIDTHS_MM, journal_figure, plain_log_ticks
 from .raster import Raster
 from .scene import Scene

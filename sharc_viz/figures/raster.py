@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..palette import MOST_COLORS, NO_VALUE, ramp, rgb
 from ..parallel import kernel
 from .coloring import ByCategory, ByDensity, ByValue, Coloring
-from .palette import MOST_COLORS, NO_VALUE, ramp, rgb
 from .viewport import Viewport
 
 # Datashader compiles anew for each number of categories, so only these two are used. The last is for no value.

@@ -1,1 +1,1 @@
-"""Quasar search in imbalanced samples (Wen 2023): resampling, trees and candidates."""
+"""Quasar search in imbalanced samples (Wen 2023): resampling, experiments and candidates."""

@@ -12,15 +12,15 @@ from ..catalog.identity import PLACEHOLDERS
 from ..catalog.labels import class_names
 from ..catalog.table import listed
 from ..catalog.values import match_name
+from ..classify.features import FeatureSet
+from ..classify.trees import fit_trees
 from ..crossmatch.sky import SkyIndex
 from ..errors import SharcError
 from ..model.band_matching import BandMap, band_notes, match_bands
 from ..model.coverage import Coverage
 from ..progress import Progress, silent
 from .calibration import calibrate, parse_shares
-from .features import FeatureSet
 from .ranking import FAINT_PERCENTILE, Candidates, Ranking
-from .trees import fit_trees
 
 __all__ = ["Candidates", "Ranking", "parse_shares", "rank_candidates"]
 

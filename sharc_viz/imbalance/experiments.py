@@ -10,21 +10,21 @@ from time import perf_counter
 import numpy as np
 
 from ..catalog.catalog import Catalog
+from ..charts import Chart, Series
 from ..classify.classification import most_likely
+from ..classify.features import check_feature_kind
 from ..classify.scores import Scores
+from ..classify.tree_libraries import LIBRARIES
+from ..classify.trees import ROUNDS, TREE_NAMES, tree_kind
 from ..errors import SharcError
-from ..figures.charts import Chart, Series
-from ..figures.palette import category_colors
 from ..model.tree_member import TreeMember
+from ..palette import category_colors
 from ..progress import Progress, part, silent
-from ..worker import Send, run_in_worker
-from .features import check_feature_kind
+from ..worker import Send, WorkerDied, run_in_worker
 from .fitting import Training
 from .presets import PRESET_NAMES
 from .resampling import RESAMPLER_NAMES, Rows, resampler_key
 from .samples import Sample
-from .tree_libraries import LIBRARIES
-from .trees import ROUNDS, TREE_NAMES, tree_kind
 
 MAP = "map"  # the classifier of the run that scores the map
 _MOST_CURVE_POINTS = 300
@@ -113,9 +113,7 @@ def compare(
         remaining = part(progress, 1 - len(pending) / total, 1)
         try:
             run_in_worker(_run_all, sample, experiment, tuple(pending), progress=remaining, receive=finished)
-        except SharcError as error:
-            if "worker process died" not in str(error):
-                raise
+        except WorkerDied as error:
             if pending:  # a new worker takes the others
                 finished(Run(*pending[0], error=str(error)))
     return runs

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..classify.features import FeatureSet, differences
+from ..classify.trees import ROUNDS, fit_trees
 from ..model.coverage import Coverage
 from ..model.tree_member import TreeMember
 from ..projection.scaling import Scaling
-from .features import FeatureSet, differences
 from .resampling import Rows, resample
 from .samples import Sample
-from .trees import ROUNDS, fit_trees
 
 
 class Training:

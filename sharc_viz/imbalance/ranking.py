@@ -9,11 +9,11 @@ import numpy as np
 
 from ..catalog.catalog import Catalog
 from ..catalog.export import export_rows
+from ..charts import Chart, Series
 from ..classify.scores import Share
 from ..columns import Column
 from ..crossmatch.result import Match
 from ..errors import SharcError
-from ..figures.charts import Chart, Series
 from .calibration import Calibration
 
 FAINT_PERCENTILE = 99
@@ -65,7 +65,7 @@ class Ranking:
         taken = np.diff(np.minimum(np.cumsum(self._bin_sizes), count), prepend=0)
         members = np.random.default_rng(0).binomial(taken, self.calibration.draws).sum(axis=1)
         value = self.expected_members[count - 1] / count
-        (low, high) = np.percentile(members / count, (2.5, 97.5))
+        low, high = np.percentile(members / count, (2.5, 97.5))
         return Share(float(value), float(min(low, value)), float(max(high, value)))
 
     def completeness(self, count: int) -> float:

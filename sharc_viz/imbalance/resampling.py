@@ -1,9 +1,8 @@
 """Ways to even out the classes of training rows. Held-out rows never come here."""
 
-import re
-
 import numpy as np
 
+from ..catalog.values import squeezed
 from ..errors import SharcError
 
 RESAMPLER_NAMES = {
@@ -24,10 +23,6 @@ Rows = tuple[np.ndarray, np.ndarray]
 
 def resampler_key(name: str) -> str:
     """The key in `RESAMPLER_NAMES` of a key or a title, however it is spelled."""
-
-    def squeezed(text: str) -> str:
-        return re.sub(r"[\W_]", "", text.lower())
-
     for key, title in RESAMPLER_NAMES.items():
         if squeezed(name) in (squeezed(key), squeezed(title)):
             return key

@@ -8,7 +8,7 @@ import numpy as np
 from ..catalog.bands import Band
 from ..catalog.catalog import Catalog
 from ..catalog.colors import MAX_VALUE
-from ..classify.split import hold_out
+from ..catalog.split import hold_out
 from ..columns import NO_CATEGORY
 from ..errors import SharcError
 from ..model.band_matching import read_bands

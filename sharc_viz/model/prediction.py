@@ -12,8 +12,8 @@ from ..catalog.colors import MAX_VALUE
 from ..catalog.table import SourceTable
 from ..classify.classification import most_likely, prediction_columns
 from ..classify.consolidation import consolidate, consolidated_probabilities
+from ..classify.features import differences
 from ..columns import NO_CATEGORY, Column, Exportable
-from ..imbalance.features import differences
 from ..parallel import THREADS
 from ..progress import Progress, part, silent
 from ..selection.regions import inside_regions

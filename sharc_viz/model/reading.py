@@ -8,7 +8,7 @@ import numpy as np
 from ..catalog.bands import Band
 from ..catalog.catalog import Catalog
 from ..catalog.table import listed
-from ..imbalance.features import differences
+from ..classify.features import differences
 from .band_matching import BandMap, band_notes, match_bands, read_bands
 
 if TYPE_CHECKING:

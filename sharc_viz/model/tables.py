@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from ..catalog.values import is_text, metadata
+from ..catalog.stored import field_text
+from ..catalog.values import is_text
 
 if TYPE_CHECKING:
     from astropy.table import Table
@@ -20,7 +21,7 @@ def to_astropy(table: pa.Table) -> "Table":
             values = cells.fill_null("").to_numpy().astype(str)
         else:
             values = cells.fill_null(pa.scalar(0).cast(field.type)).to_numpy()
-        details = {key: metadata(field, key) or None for key in ("unit", "description")}
+        details = {key: field_text(field, key) or None for key in ("unit", "description")}
         if cells.null_count:
             columns.append(MaskedColumn(values, field.name, mask=cells.is_null().to_numpy(), **details))
         else:

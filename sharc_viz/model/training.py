@@ -7,9 +7,9 @@ import numpy as np
 
 from ..catalog.catalog import Catalog
 from ..catalog.colors import ColorSet
+from ..catalog.split import hold_out
 from ..classify.classifiers import ClassifierSettings
 from ..classify.consolidation import consolidation_sets
-from ..classify.split import hold_out
 from ..columns import NO_CATEGORY
 from ..errors import SharcError
 from ..progress import Progress, part, silent

@@ -10,8 +10,8 @@ from ..archive import Arrays, Manifest, nested, within
 from ..catalog.bands import Band
 from ..catalog.catalog import Catalog
 from ..catalog.colors import ColorSet
-from ..imbalance.features import FeatureSet, differences
-from ..imbalance.trees import Trees
+from ..classify.features import FeatureSet, differences
+from ..classify.trees import Trees
 from ..progress import Progress, silent
 from ..projection.scaling import Scaling
 from .band_matching import match_bands, read_bands

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..charts import Chart, Series
 from ..columns import NO_CATEGORY, Column
 from ..errors import SharcError
-from ..figures.charts import Chart, Series
 from ..progress import Progress, part, silent
 from ..worker import Send, run_in_worker
 from .maps import Map

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ..catalog.catalog import Catalog
-from ..catalog.colors import ColorSet, color_sets, color_values, dereddening, mappable_rows
-from ..classify.split import hold_out
+from ..catalog.color_choice import color_sets, dereddening
+from ..catalog.colors import ColorSet, color_values, mappable_rows
+from ..catalog.split import hold_out
 from ..columns import NO_CATEGORY
 from ..errors import SharcError
 from ..memo import Memo

@@ -1,1 +1,1 @@
-"""Outside services: CDS XMatch, VizieR and SkyServer, and the catalogs that are downloaded from them."""
+"""Outside services: CDS XMatch, VizieR and SkyServer."""

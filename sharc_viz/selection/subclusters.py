@@ -5,8 +5,8 @@ from itertools import cycle, islice
 import numpy as np
 
 from ..columns import NO_CATEGORY, Column
-from ..figures.palette import SELECTION_COLORS
 from ..figures.viewport import framed_range
+from ..palette import SELECTION_COLORS
 from ..projection.maps import Map
 
 _CELLS_ACROSS = 360

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..catalog.catalog import Catalog
+from ..charts import Chart, Series
 from ..classify.scores import Share
 from ..columns import NO_CATEGORY, Column
-from ..figures.charts import Chart, Series
-from ..figures.palette import NO_VALUE
+from ..palette import NO_VALUE
 from ..projection.space import ColorSpace
 from .cuts import Cuts, best_cuts
 

@@ -1,5 +1,6 @@
 import json
 from dataclasses import asdict
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -8,12 +9,20 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from sharc_viz.catalog.bands import Band
 from sharc_viz.catalog.catalog import read_catalog
-from sharc_viz.catalog.colors import ColorSet, all_pairs, compute_colors, parse_colors
+from sharc_viz.catalog.color_choice import color_sets, dereddening, parse_colors
+from sharc_viz.catalog.colors import ColorSet, all_pairs, color_values, mappable_rows
 from sharc_viz.errors import SharcError
 
 
 def catalog_of(**columns):
     return read_catalog(pa.table(columns))
+
+
+def compute_colors(catalog, color_set=None):
+    color_set = color_set or color_sets(catalog)[0]
+    rows, unusable = mappable_rows(catalog, color_set)
+    values = color_values(catalog, color_set, rows)
+    return SimpleNamespace(values=values, rows=rows, unusable=unusable, dereddening=dereddening(catalog, color_set))
 
 
 @pytest.mark.parametrize("missing", [None, np.nan, np.inf, 0, 99, -99, 99.99, -999, 9999, -9.999995e8])

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from sharc_viz.catalog.catalog import read_catalog
-from sharc_viz.catalog.colors import color_sets, compute_colors
+from sharc_viz.catalog.color_choice import color_sets
 
 N_ROWS = 60
 VALUES = {
@@ -134,7 +134,7 @@ def test_roles_and_default_bands(name):
     assert [catalog.band(column).filter for column in roles.bands] == filters.split()
     found = [roles.id, roles.ra, roles.dec, roles.label, roles.redshift]
     assert [column or "-" for column in found] == others.split()
-    assert len(compute_colors(catalog).rows) == N_ROWS
+    assert catalog.describe()["usable_rows"] == N_ROWS
 
 
 @pytest.mark.parametrize(
@@ -195,4 +195,4 @@ def test_dozens_of_narrow_bands_do_not_make_thousands_of_colors():
 
 
 def test_a_file_of_ready_made_colors_is_usable():
-    assert compute_colors(survey(small="u_g g_r W1-W2 rv z")).color_set.names == ("u_g", "g_r", "W1-W2")
+    assert color_sets(survey(small="u_g g_r W1-W2 rv z"))[0].names == ("u_g", "g_r", "W1-W2")

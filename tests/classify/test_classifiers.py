@@ -5,7 +5,7 @@ from scipy.special import softmax
 from sharc_viz.classify.classifiers import CLASSIFIER_NAMES, ClassifierSettings, fit_classifier
 from sharc_viz.classify.trends import score_trend
 from sharc_viz.errors import SharcError
-from sharc_viz.figures.palette import category_colors
+from sharc_viz.palette import category_colors
 
 CENTERS = np.array([[0, 0], [3, 0], [0, 3]])
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import entropy
 
 from sharc_viz.catalog.catalog import read_catalog
-from sharc_viz.catalog.colors import parse_colors
+from sharc_viz.catalog.color_choice import parse_colors
 from sharc_viz.catalog.simulated import simulated_catalog
 from sharc_viz.classify.classification import classify_map
 from sharc_viz.classify.consolidation import (

@@ -4,10 +4,10 @@ from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.neighbors import KNeighborsClassifier
 
+from sharc_viz.catalog.split import hold_out
 from sharc_viz.classify.classifiers import NeighborVote
 from sharc_viz.classify.decision_map import decision_map
 from sharc_viz.classify.scores import Scores, Share
-from sharc_viz.classify.split import hold_out
 
 
 def test_decision_map_equals_scikit_learn():

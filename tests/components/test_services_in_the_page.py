@@ -5,7 +5,7 @@ from astropy.table import Table
 from components.state import journal
 from sharc_viz.catalog.simulated import simulate
 from sharc_viz.crossmatch.sources import SOURCES
-from sharc_viz.remote import catalogs
+from sharc_viz.fetch import catalogs
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from sharc_viz.columns import Column
 from sharc_viz.figures.backdrop import decision_backdrop
 from sharc_viz.figures.coloring import ByValue, coloring_of
 from sharc_viz.figures.draw_scene import save_scene
-from sharc_viz.figures.palette import NO_VALUE, category_colors, ramp, rgb
 from sharc_viz.figures.raster import rasterize
 from sharc_viz.figures.scene import Scene
 from sharc_viz.figures.viewport import Viewport
+from sharc_viz.palette import NO_VALUE, category_colors, ramp, rgb
 from sharc_viz.projection.maps import make_map
 from sharc_viz.projection.space import ColorSpace
 

@@ -7,11 +7,11 @@ from imblearn.combine import SMOTEENN, SMOTETomek
 
 from sharc_viz import Model, read_catalog, simulated_catalog
 from sharc_viz.catalog.simulated import simulate
+from sharc_viz.classify.trees import TREE_NAMES
 from sharc_viz.cli import main
 from sharc_viz.imbalance.experiments import Experiment, compare
 from sharc_viz.imbalance.fitting import Training
 from sharc_viz.imbalance.resampling import resample
-from sharc_viz.imbalance.trees import TREE_NAMES
 
 
 @pytest.mark.parametrize(("name", "original"), [("smoteenn", SMOTEENN), ("smotetomek", SMOTETomek)])

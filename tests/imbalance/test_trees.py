@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from sharc_viz import SharcError, simulated_catalog
-from sharc_viz.imbalance.features import FeatureSet
-from sharc_viz.imbalance.trees import TREE_NAMES, Trees, fit_trees, tree_kind
+from sharc_viz.classify.features import FeatureSet
+from sharc_viz.classify.trees import TREE_NAMES, Trees, fit_trees, tree_kind
 
 
 @pytest.fixture(scope="module")

@@ -5,10 +5,10 @@ import pytest
 from astropy.table import Table
 
 from sharc_viz import SharcError, match, read_catalog
-from sharc_viz.catalog.colors import color_sets
+from sharc_viz.catalog.color_choice import color_sets
 from sharc_viz.catalog.simulated import simulate
 from sharc_viz.cli import main
-from sharc_viz.remote import catalogs
+from sharc_viz.fetch import catalogs
 from sharc_viz.remote.services import Services
 from tests.stand_in import gaia_tables
 

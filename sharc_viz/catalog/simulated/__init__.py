@@ -10,13 +10,13 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 
-from sharc_viz.catalog.catalog import Catalog, read_catalog
-from sharc_viz.catalog.simulated.galaxies import draw_galaxies
-from sharc_viz.catalog.simulated.quasars import draw_quasars
-from sharc_viz.catalog.simulated.sources import Sources
-from sharc_viz.catalog.simulated.stars import draw_stars
-from sharc_viz.catalog.simulated.survey import draw_positions, observe
-from sharc_viz.errors import SharcError
+from ...errors import SharcError
+from ..catalog import Catalog, read_catalog
+from .galaxies import draw_galaxies
+from .quasars import draw_quasars
+from .sources import Sources
+from .stars import draw_stars
+from .survey import draw_positions, observe
 
 CPZ_STARS, CPZ_GALAXIES, CPZ_QUASARS = 7_731, 36_763, 4_192
 CPZ_ROWS = CPZ_STARS + CPZ_GALAXIES + CPZ_QUASARS

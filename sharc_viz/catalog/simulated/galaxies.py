@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sharc_viz.catalog.simulated.photometry import (
+from .photometry import (
     CENTERS_UM,
     bump,
     dust_transmission,
@@ -12,7 +12,7 @@ from sharc_viz.catalog.simulated.photometry import (
     redshifted_fluxes,
     step,
 )
-from sharc_viz.catalog.simulated.sources import Sources
+from .sources import Sources
 
 # Spectroscopic catalogs are a patchwork of surveys. Columns: share of the rows, median redshift, the
 # scatter of its logarithm, log stellar mass at that redshift, its scatter, and the share that is quiescent.

@@ -2,16 +2,9 @@
 
 import numpy as np
 
-from sharc_viz.catalog.simulated.galaxies import galaxy_light, galaxy_radius_arcsec
-from sharc_viz.catalog.simulated.photometry import (
-    CENTERS_UM,
-    bump,
-    dust_transmission,
-    maggies,
-    planck,
-    redshifted_fluxes,
-)
-from sharc_viz.catalog.simulated.sources import Sources
+from .galaxies import galaxy_light, galaxy_radius_arcsec
+from .photometry import CENTERS_UM, bump, dust_transmission, maggies, planck, redshifted_fluxes
+from .sources import Sources
 
 # Rest wavelength in µm, and peak height over the continuum.
 BROAD_LINES = {

@@ -2,17 +2,8 @@
 
 import numpy as np
 
-from sharc_viz.catalog.simulated.photometry import (
-    BANDS,
-    CENTERS_UM,
-    SAMPLES_UM,
-    bump,
-    maggies,
-    planck,
-    step,
-    tabulated_fluxes,
-)
-from sharc_viz.catalog.simulated.sources import Sources
+from .photometry import BANDS, CENTERS_UM, SAMPLES_UM, bump, maggies, planck, step, tabulated_fluxes
+from .sources import Sources
 
 SOLAR_LOGG = 4.44
 SOLAR_RADIUS_AT_10_PC_MAGGIES = 0.175  # π · 2hc · (R☉ / 10 pc)² / 3631 Jy, for wavelengths in µm

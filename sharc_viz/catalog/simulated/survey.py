@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sharc_viz.catalog.simulated.photometry import BANDS, MAG_PER_E_FOLD, maggies
+from .photometry import BANDS, MAG_PER_E_FOLD, maggies
 
 # Columns: share of the rows, then the center's RA and Dec and the width and height, in degrees.
 FIELDS = np.array(

@@ -11,9 +11,9 @@ from ..crossmatch.matching import match
 from ..crossmatch.sources import SOURCES, Source
 from ..errors import SharcError
 from ..progress import silent
-from . import skyserver, vizier
+from ..remote import skyserver, vizier
+from ..remote.services import Services
 from .catalogs import CPZ_CATALOG, SDSS_COLUMNS
-from .services import Services
 
 # A bright quasar, a bright star, and a galaxy with an SDSS spectrum.
 _KNOWN: dict[str, list] = {

@@ -15,8 +15,8 @@ from ..crossmatch.matching import match
 from ..crossmatch.sources import SOURCES
 from ..errors import SharcError
 from ..progress import Progress, part, silent
-from .replies import joined, select
-from .services import Services, cache_folder
+from ..remote.replies import joined, select
+from ..remote.services import Services, cache_folder
 
 CPZ_CATALOG, CPZ_ROWS = "J/A+A/633/A154", 48_686
 SDSS_SIZES = (100, 3_000_000)
@@ -50,7 +50,7 @@ def cpz_path() -> Path:
 
 def fetch_cpz(services: Services | None = None, progress: Progress = silent) -> Path:
     """The file of the CPz catalog (Logan & Fotopoulou 2020), from VizieR unless it is here already."""
-    from . import vizier
+    from ..remote import vizier
 
     services = services or Services()
 
@@ -70,7 +70,7 @@ def fetch_cpz(services: Services | None = None, progress: Progress = silent) -> 
 
 def fetch_sdss(size: int, services: Services | None = None, progress: Progress = silent) -> Path:
     """The file of a random SDSS DR18 spectroscopic sample with AllWISE photometry, after the cuts of Wen (2023)."""
-    from . import skyserver
+    from ..remote import skyserver
 
     if not SDSS_SIZES[0] <= size <= SDSS_SIZES[1]:
         raise SharcError(f"A sample holds {SDSS_SIZES[0]:,} to {SDSS_SIZES[1]:,} sources, not {size:,}.")

@@ -1,11 +1,11 @@
 """Random forests and boosted trees, which classify from features and need no map."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ..catalog.values import squeezed
 from ..errors import SharcError
 from .features import FeatureSet
 from .tree_libraries import LIBRARIES
@@ -49,7 +49,7 @@ class Trees:
 
 def tree_kind(name: str) -> str:
     """The key in `TREE_NAMES` of a name, however it is spelled."""
-    key = re.sub(r"[\s_-]", "", name.lower())
+    key = squeezed(name)
     if (key := _ALIASES.get(key, key)) not in TREE_NAMES:
         raise SharcError(f"There is no classifier {name!r}. Choose from {', '.join(TREE_NAMES)}.")
     return key

@@ -1,0 +1,1 @@
+"""Whole catalogs from the services, and a check that the services answer."""
