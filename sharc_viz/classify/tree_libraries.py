@@ -11,7 +11,7 @@ from ..parallel import THREADS
 _FEWEST_CELLS_TO_SHARE = 1_000_000  # below it, threads mostly wait for each other
 
 
-def _threads(values: np.ndarray) -> int:
+def threads_for(values: np.ndarray) -> int:
     return THREADS if values.size >= _FEWEST_CELLS_TO_SHARE else 1
 
 
@@ -34,7 +34,7 @@ class Forest:
     def fit(self, values: np.ndarray, codes: np.ndarray, rounds: int, seed: int, start: Any) -> Any:
         from sklearn.ensemble import RandomForestClassifier
 
-        forest = RandomForestClassifier(rounds, min_samples_leaf=2, n_jobs=_threads(values), random_state=seed)
+        forest = RandomForestClassifier(rounds, min_samples_leaf=2, n_jobs=threads_for(values), random_state=seed)
         forest.fit(values, codes).estimators_ += start.estimators_ if start else []
         return forest.set_params(n_estimators=len(forest), n_jobs=1)  # threads would add the votes in any order
 
@@ -82,14 +82,14 @@ class LightGBM:
             "min_data_in_leaf": int(np.clip(len(codes) // 50, 1, 20)),
             "deterministic": True,
             "force_col_wise": True,
-            "num_threads": _threads(values),
+            "num_threads": threads_for(values),
             "seed": seed,
             "verbosity": -1,
         }
         return lightgbm.train(settings, lightgbm.Dataset(values, codes), rounds, init_model=start)
 
     def predict(self, model: Any, values: np.ndarray) -> np.ndarray:
-        return model.predict(values, num_threads=_threads(values))
+        return model.predict(values, num_threads=threads_for(values))
 
     def dump(self, model: Any) -> bytes:
         return model.model_to_string().encode()
@@ -114,14 +114,14 @@ class CatBoost:
             learning_rate=0.2,
             loss_function="MultiClass",
             border_count=128,
-            thread_count=_threads(values),
+            thread_count=threads_for(values),
             random_seed=seed,
             logging_level="Silent",
             allow_writing_files=False,
         ).fit(values, codes, init_model=start)
 
     def predict(self, model: Any, values: np.ndarray) -> np.ndarray:
-        return model.predict_proba(values, thread_count=_threads(values))
+        return model.predict_proba(values, thread_count=threads_for(values))
 
     def dump(self, model: Any) -> bytes:
         with TemporaryDirectory() as folder:  # CatBoost saves to files only
@@ -141,8 +141,8 @@ class XGBoost:
         import xgboost
 
         settings = {"objective": "multi:softprob", "num_class": int(codes.max()) + 1, "eta": 0.15, "seed": seed}
-        rows = xgboost.DMatrix(values, codes, nthread=_threads(values))
-        return xgboost.train(settings | {"nthread": _threads(values)}, rows, rounds, xgb_model=start)
+        rows = xgboost.DMatrix(values, codes, nthread=threads_for(values))
+        return xgboost.train(settings | {"nthread": threads_for(values)}, rows, rounds, xgb_model=start)
 
     def predict(self, model: Any, values: np.ndarray) -> np.ndarray:
         return model.inplace_predict(values)

@@ -1,6 +1,7 @@
 """From a labeled catalog and a target catalog to a ranking of candidates."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import numpy as np
@@ -13,11 +14,13 @@ from ..catalog.labels import class_names
 from ..catalog.table import listed
 from ..catalog.values import match_name
 from ..classify.features import FeatureSet
+from ..classify.tree_libraries import threads_for
 from ..classify.trees import fit_trees
 from ..crossmatch.sky import SkyIndex
 from ..errors import SharcError
 from ..model.band_matching import BandMap, band_notes, match_bands
 from ..model.coverage import Coverage
+from ..parallel import THREADS
 from ..progress import Progress, silent
 from .calibration import calibrate, parse_shares
 from .ranking import FAINT_PERCENTILE, Candidates, Ranking
@@ -92,13 +95,17 @@ def rank_candidates(
     values = feature_set.values(trained)
     unseen = np.empty((len(rows), len(classes)))
     raw = np.empty((len(eligible), len(classes)))
-    for fold in range(FOLDS):
+
+    def score_fold(fold: int) -> None:
         progress(0.05 + 0.85 * fold / FOLDS, f"Training and scoring, {fold + 1} of {FOLDS}")
         held, scored = folds == fold, target_folds == fold
         trees = fit_trees(classifier, values[~held], codes[~held], len(classes), seed, features=feature_set)
         unseen[held] = trees.probabilities(values[held])
         if scored.any():
             raw[scored] = trees.probabilities(feature_set.values(_taken(measured, eligible[scored])))
+
+    with ThreadPoolExecutor(THREADS // threads_for(values[folds > 0])) as pool:
+        list(pool.map(score_fold, range(FOLDS)))
     progress(0.9, "Calibrating")
     calibration = calibrate(unseen, codes, raw, code, given, seed)
 

@@ -10,7 +10,7 @@ from ..palette import SELECTION_COLORS
 from ..projection.maps import Map
 
 _CELLS_ACROSS = 360
-_CONTRASTS = (30, 12, 6, 3)  # an island reaches down to its peak's density over the first of these that isolates it
+_CONTRASTS = (3, 6, 12, 30)  # an island reaches down to its peak's density over the last of these that isolates it
 _SMALLEST_SHARE = 0.003
 _FEWEST_SOURCES = 10
 _MOST_PEAKS = 400
@@ -43,16 +43,31 @@ def island_numbers(positions: np.ndarray) -> np.ndarray:
     # Few sources need more smoothing, or their own noise makes peaks.
     density = ndimage.gaussian_filter(counts.astype(float), np.clip(1.8 * (25_000 / len(positions)) ** 0.3, 1.3, 8))
 
+    fewest = max(_FEWEST_SOURCES, _SMALLEST_SHARE * len(positions))
+    return _numbered(_isolated_patches(density), counts, fewest).ravel()[flat_cells]
+
+
+def _isolated_patches(density: np.ndarray) -> list[tuple[int, np.ndarray]]:
+    """Each peak with its ever wider surroundings, for as long as they hold no higher one."""
+    from scipy import ndimage
+
     peaks = np.flatnonzero((density == ndimage.maximum_filter(density, 5)) & (density > 0))
-    fewest, islands = max(_FEWEST_SOURCES, _SMALLEST_SHARE * len(positions)), []
-    for peak in peaks[np.argsort(-density.flat[peaks])][:_MOST_PEAKS]:
-        for contrast in _CONTRASTS[::-1]:
-            patches = ndimage.label(density >= density.flat[peak] / contrast)[0]
-            patch = patches == patches.flat[peak]
-            if density[patch].max() > density.flat[peak]:
+    peaks = peaks[np.argsort(-density.flat[peaks])][:_MOST_PEAKS]
+    heights, isolated = density.flat[peaks], []
+    patch_of_peak = np.zeros(
+        len(peaks), int
+    )  # at the latest peak's highest level: those joined there stay joined below
+    for rank, (peak, height) in enumerate(zip(peaks, heights, strict=True)):
+        if patch_of_peak[rank] and patch_of_peak[rank] in patch_of_peak[heights > height]:
+            continue
+        for contrast in _CONTRASTS:
+            patches = ndimage.label(density >= height / contrast)[0]
+            if contrast == _CONTRASTS[0]:
+                patch_of_peak = patches.flat[peaks]
+            if patches.flat[peak] in patches.flat[peaks[heights > height]]:
                 break
-            islands.append((peak, patch))
-    return _numbered(islands, counts, fewest).ravel()[flat_cells]
+            isolated.append((int(peak), patches == patches.flat[peak]))
+    return isolated
 
 
 def _numbered(islands: list[tuple[int, np.ndarray]], counts: np.ndarray, fewest: float) -> np.ndarray:
