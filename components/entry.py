@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -24,6 +25,9 @@ from .views.page import build_page
 from .views.ticks import dispatcher
 
 _JOBS_END_S = 2
+
+# The browser spells out, with a click, any button that joined the page late.
+warnings.filterwarnings("ignore", "reference already known")
 
 
 @dataclass(frozen=True)

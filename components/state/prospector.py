@@ -25,9 +25,7 @@ _MOST_LISTED = 100
 
 class Prospector(param.Parameterized):
     labeled = param.Selector(objects={OPEN: ()}, label="Learn from", doc="A catalog with spectroscopic classes.")
-    target = param.Selector(
-        objects={OPEN: ()}, label="Search in", doc="The catalog to pick from. Sources with spectra are left out."
-    )
+    target = param.Selector(objects={OPEN: ()}, label="Search in", doc="The catalog to pick from.")
     class_name = param.String("QSO", label="Class", doc="The class to look for.")
     shares = param.String(
         "", label="Its share", doc="How common the class is in the target, such as 5%. Left empty, it is estimated."
@@ -40,6 +38,11 @@ class Prospector(param.Parameterized):
         0.9, bounds=(0.3, 0.99), step=0.01, label="Purity", doc="The share of the list that should be true members."
     )
     count = param.Integer(500, bounds=(1, None), step=50, label="Targets", doc="How many of the best to take.")
+    include_known = param.Boolean(
+        False,
+        label="Also rank sources with spectra",
+        doc="To try a search on a catalog in which every source has a class.",
+    )
     ranking = param.Parameter(None)
     candidates = param.Parameter(None)
 
@@ -80,6 +83,7 @@ class Prospector(param.Parameterized):
         opened = self._data.require_space().catalog
         sides = (self.labeled, self.target)
         class_name = self.class_name.strip()
+        include_known = self.include_known
         typed = self.shares.strip()
         shares = parse_shares(typed if "=" in typed else f"{class_name}={typed}") if typed else None
 
@@ -89,7 +93,12 @@ class Prospector(param.Parameterized):
         def work(job: Job) -> Ranking:
             labeled, target = map(read, sides)
             return rank_candidates(
-                labeled, None if target is labeled else target, class_name, shares=shares, progress=job
+                labeled,
+                None if target is labeled else target,
+                class_name,
+                shares=shares,
+                include_known=include_known,
+                progress=job,
             )
 
         def done(ranking: Ranking) -> None:

@@ -1,6 +1,7 @@
 """The groups of controls on the left."""
 
 from functools import partial
+from math import inf
 
 import panel as pn
 
@@ -81,7 +82,8 @@ def color_controls(session: Session) -> pn.Column:
             offered = [current] if current else []
         mirror.reflect(named, options={color_set.name: color_set for color_set in offered}, value=current)
         used = list(current.bands if current else catalog.roles.bands)
-        choices = [*catalog.bands, *used] if catalog.bands else [*catalog.plottable_names]
+        by_wavelength = sorted(catalog.bands, key=lambda name: catalog.bands[name].wavelength_um or inf)
+        choices = [*by_wavelength, *used] if catalog.bands else [*catalog.plottable_names]
         mirror.reflect(bands, options=list(dict.fromkeys(choices)), value=used)
         mirror.reflect(typed, value=current.text if current else "")
         mirror.reflect(scaling, value=data.scaling)

@@ -1,6 +1,8 @@
 """Pieces of the page that are rendered from templates. Templates escape all that they are given."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -39,6 +41,7 @@ _templates.filters["brief"] = lambda value: (
     if 1000 <= abs(value) < 1e7
     else _templates.filters["figures"](value, 2 + (abs(value) >= 1))
 )
+_templates.filters["without_flags"] = partial(re.sub, r" \(--[a-z][^()]*\)", "")  # they are for the command line
 _templates.globals.update(zip=zip)
 
 
@@ -48,8 +51,18 @@ def render(template: str, **context: Any) -> str:
 
 def guarded(jobs: Jobs, action: Callable[..., Any]) -> Callable[..., None]:
     """`action`, run on the next tick, with its complaints shown in the page."""
-
     return lambda *arguments, **keywords: jobs.post(lambda: action(*arguments, **keywords))
+
+
+def afresh(jobs: Jobs, action: Callable[..., Any]) -> Callable[..., None]:
+    """Like `guarded`, for a new try: the complaint about the last one goes away."""
+
+    def attempt(**keywords: Any) -> None:
+        if jobs.notice and jobs.notice.is_error:
+            jobs.notice = None
+        action(**keywords)
+
+    return guarded(jobs, attempt)
 
 
 class Html(JSComponent):
@@ -74,7 +87,7 @@ def fragment(
 
     def act(event: Any) -> None:
         arguments = dict(event.data)
-        guarded(jobs, (actions or {})[arguments.pop("action")])(**arguments)
+        afresh(jobs, (actions or {})[arguments.pop("action")])(**arguments)
 
     view.on_msg(act)
     return view

@@ -18,7 +18,7 @@ from ..state.session import Session
 from .chart import chart_view
 from .html import fragment, render
 from .ticks import watch
-from .widgets import WIDE, button, columns, line, segments, select, slider, stack, with_tip
+from .widgets import WIDE, button, checkbox, columns, line, segments, select, slider, stack, with_tip
 
 
 class _Focus(param.Parameterized):
@@ -69,7 +69,7 @@ def imbalance_view(session: Session) -> pn.Row:
             for run in experiments.runs
             if run.scores and (run.classifier == "map" or run is (experiments.chosen or experiments.runs[-1]))
         ]
-        return curve_chart(shown, class_name()) if shown else None
+        return curve_chart(shown, class_name(), short_names=True) if shown else None
 
     run = button(
         jobs,
@@ -89,7 +89,12 @@ def imbalance_view(session: Session) -> pn.Row:
             height=300,
         ),
         fragment(jobs, table, changes, actions, height=300, css_classes=["fills"]),
-        stack(chart_view(session, "Purity and completeness", curves, changes, 290), max_width=210),
+        stack(
+            chart_view(session, "Purity and completeness", curves, changes, 290),
+            min_width=210,
+            max_width=340,
+            styles={"flex": "0 1 24%"},
+        ),
     )
 
 
@@ -144,6 +149,7 @@ def candidates_view(session: Session) -> pn.Row:
             segments(prospector.param.by_purity),
             purity,
             count,
+            checkbox(prospector.param.include_known),
             max_width=250,
         ),
         fragment(
@@ -157,6 +163,7 @@ def candidates_view(session: Session) -> pn.Row:
                 [prospector.param.ranking],
                 290,
             ),
-            max_width=260,
+            min_width=260,
+            styles={"flex": "0 1 32%"},
         ),
     )

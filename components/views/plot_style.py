@@ -20,7 +20,7 @@ def style_plot(plot: Any, *, axes: bool = True) -> None:
         background_fill_color=None, border_fill_color=None, outline_line_color=None, min_border=6 if axes else 0
     )
     plot.update(toolbar_location="right", toolbar_inner=True, context_menu=None)
-    plot.stylesheets = [":host, * { outline: none !important; }"]
+    plot.stylesheets = ["* { --outline-width: 0 !important; }"]  # or a click leaves a frame around it
     plot.toolbar.update(logo=None, autohide=axes, stylesheets=[_TOOLBAR])
     for grid in plot.grid:
         grid.update(grid_line_color=INK, grid_line_alpha=0.14, visible=axes)

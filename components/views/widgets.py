@@ -9,7 +9,7 @@ from bokeh.models import Tooltip
 
 from ..state.jobs import Jobs
 from ..state.shelf import Shelf, in_menu_order
-from .html import guarded
+from .html import afresh, guarded
 from .ticks import watch
 
 WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": 0}
@@ -51,7 +51,12 @@ def slider(parameter: param.Number, **options: Any) -> pn.Row:
 
 
 def checkbox(parameter: param.Boolean) -> pn.Row:
-    return with_tip(pn.widgets.Checkbox.from_param(parameter, **WIDE), parameter.doc)
+    """A group of one, since a click on the text of a lone checkbox does nothing."""
+    owner, ticks = parameter.owner, {False: [], True: [parameter.label]}
+    widget = pn.widgets.CheckBoxGroup(options=ticks[True], value=ticks[getattr(owner, parameter.name)], **WIDE)
+    widget.param.watch(lambda event: setattr(owner, parameter.name, bool(event.new)), "value")
+    watch([parameter], lambda: setattr(widget, "value", ticks[getattr(owner, parameter.name)]))
+    return with_tip(widget, parameter.doc)
 
 
 def segments(parameter: param.Selector, **options: Any) -> pn.widgets.RadioButtonGroup:
@@ -67,7 +72,7 @@ def button(
     jobs: Jobs, label: str, tip: str, action: Callable[[], Any], *, primary: bool = False, **options: Any
 ) -> pn.widgets.Button:
     options = WIDE | {"css_classes": ["primary"] if primary else [], "align": "end"} | options
-    return pn.widgets.Button(label=label, description=below(tip), on_click=lambda _: guarded(jobs, action)(), **options)
+    return pn.widgets.Button(label=label, description=below(tip), on_click=lambda _: afresh(jobs, action)(), **options)
 
 
 class Mirror:

@@ -217,7 +217,9 @@ def _eligible(
     if not len(rows):
         why = "; ".join(f"{count:,} {REASONS[reason]}" for reason, count in left_out.items() if count)
         way_out = (
-            "Check its bands." if len(unknown) else "Choose another (--target), or rank those too (--include-known)."
+            "Check its bands."
+            if len(unknown)
+            else "Search in another catalog (--target), or also rank sources with spectra (--include-known)."
         )
         raise SharcError(f"No row of {target.name} can be a candidate: {why or 'it is empty'}. {way_out}")
     return rows, left_out

@@ -1,7 +1,7 @@
 """Resamplers against classifiers, all scored on the same real, untouched rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib import import_module
 from itertools import product
@@ -172,12 +172,12 @@ def precision_recall(is_member: np.ndarray, probability: np.ndarray) -> Curve:
     return found / np.count_nonzero(is_member), found / called
 
 
-def curve_chart(runs: Sequence[Run], class_name: str) -> Chart:
-    """The precision-recall curves of one class. The map's is dashed."""
+def curve_chart(runs: Sequence[Run], class_name: str, *, short_names: bool = False) -> Chart:
+    """The precision-recall curves of one class. The map's is dashed. Short names leave out the resampler."""
     drawn = [run for run in runs if class_name in run.curves]
-    colors = category_colors(tuple(run.title for run in drawn))
+    names = tuple(replace(run, resampler="none").title if short_names else run.title for run in drawn)
     series = (
-        Series(run.title, *run.curves[class_name], color, "dashed" if run.classifier == MAP else "line")
-        for run, color in zip(drawn, colors, strict=True)
+        Series(name, *run.curves[class_name], color, "dashed" if run.classifier == MAP else "line")
+        for run, name, color in zip(drawn, names, category_colors(names), strict=True)
     )
     return Chart(f"Completeness (recall) of {class_name}", f"Purity (precision) of {class_name}", tuple(series))

@@ -62,7 +62,7 @@ class Reading:
             outcome = (
                 ""
                 if trust_shifted
-                else " No row is classified; if they were chosen for such colors, use --trust-shifted."
+                else " No row is classified; if they were chosen for such colors, use `sharc-viz apply --trust-shifted`."
             )
             warnings.append(f"The colors are shifted as a whole: most rows are {shifts}.{outcome}")
         notes = [

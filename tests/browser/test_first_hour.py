@@ -35,11 +35,16 @@ def test_match_a_galaxy_zoo_file_lasso_the_spirals_and_get_their_cuts(wise_serve
     tab.page.locator(".picker-match").get_by_text("galaxy_zoo2_stripe82.csv.gz").click()
     tab.wait_for_text(".match", "595 of 24,062 matched")
     tab.click("Map")
+    tab.where('class == "GALAXY" and redshift < 0.15')
+    tab.wait_for_text("#selection-size", "1,999")
+    assert np.mean(tab.frame()["y"]) == pytest.approx(np.mean(whole["y"]), abs=0.1)  # the drawer left no shift
+    tab.click("Map only these")  # on the whole map, the bluest galaxies lie among the stars
+    tab.wait_for_text(".legend", "of 1,999")
     tab.choose("Color by", disk := "t01_smooth_or_features_a02_features_or_disk_debiased")
     tab.wait_for_text(".legend", disk)
-    tab.page.wait_for_timeout(1000)
-    assert np.mean(tab.frame()["y"]) == pytest.approx(np.mean(whole["y"]), abs=0.1)  # the drawer left no shift
-    tab.lasso([(0.15, 0.68), (0.25, 0.68), (0.34, 0.73), (0.34, 0.84), (0.15, 0.84)])
-    assert re.fullmatch(r"\S+ [<>] \S+( and \S+ [<>] \S+){1,2}", tab.text("#cuts"))
+    tab.settled().drawn("Map points")
+    tab.lasso([(0.02, 0.72), (0.25, 0.76), (0.45, 0.82), (0.45, 0.98), (0.02, 0.98)])
+    assert re.fullmatch(r"\S+ [<>] \S+( and \S+ [<>] \S+){0,2}", tab.text("#cuts"))
     spirals, everything = (pd.read_csv(tab.export(which, "CSV", tmp_path)) for which in ("selected", "all"))
+    assert set(spirals["class"]) == {"GALAXY"}
     assert spirals[f"galaxy_zoo2_stripe82_{disk}"].mean() > everything[f"galaxy_zoo2_stripe82_{disk}"].mean() + 0.1

@@ -13,6 +13,14 @@ def test_compare_resamplers_and_see_where_trees_disagree(wise_server, open_tab, 
     tab.wait_for_text(".legend", "They agree")
     assert tab.download(lambda: tab.click("Save as a model"), tmp_path).suffix == ".sharc"
 
+    tab.click("Candidates")
+    tab.click("Rank")
+    tab.wait_for_text(".toast", "or also rank sources with spectra.")  # and no word of command-line options
+    tab.page.get_by_text("Also rank sources with spectra", exact=True).click()
+    tab.click("Rank")
+    tab.page.locator(".toast").wait_for(state="detached")
+    tab.page.locator(".job", has_text="Training").wait_for()
+
 
 def test_train_on_one_half_and_export_the_best_quasars_of_the_other(open_tab, data, tmp_path):
     rows = pd.read_csv(data / "sdss_dr17.csv.gz").sample(frac=1, random_state=0)
