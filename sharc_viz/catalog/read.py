@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 
 from ..errors import SharcError
+from .long_text import LongText, plain_layout
 from .objects import from_arrow, from_astropy, from_pandas
 from .stack import stack, with_label
 from .stored import Stored, to_source, unique_names
@@ -22,7 +23,8 @@ CATALOG_SUFFIXES = (
     *(".csv", ".tsv", ".txt", ".dat", ".tbl", ".cat", ".mrt", ".ecsv"),
     *(".fits", ".fit", ".fts", ".ldac", ".vot", ".votable", ".xml", ".parquet", ".parq", ".pq", ".gz"),
 )
-MAX_LOADED_BYTES = 4 * 10**9  # of a file that is read whole; FITS and Parquet are not, and have no limit
+MAX_LOADED_BYTES = 4 * 10**9  # of a file that is read whole
+SPOOLED_TEXT_BYTES = 400 * 10**6  # reading text whole is quicker, and takes three times its size
 MAX_GZIP_RATIO = 200  # catalogs reach about 20
 ALWAYS_UNPACKED_BYTES = 200 * 10**6
 GZIP, FITS, PARQUET = b"\x1f\x8b", b"SIMPLE  =", b"PAR1"
@@ -112,6 +114,8 @@ def _read_tables(path: Path) -> list[Stored]:
         from .parquet import read_parquet
 
         return read_parquet(content)
+    if isinstance(content, Path) and path.stat().st_size > SPOOLED_TEXT_BYTES and (layout := plain_layout(path)):
+        return [LongText(path, layout).spooled()]
     content = (_load(content) if isinstance(content, Path) else content).removeprefix(codecs.BOM_UTF8)
     if content[:1000].lstrip().lower().startswith((b"<?xml", b"<votable", b"<!", b"<html")):
         from .votable import read_votable
@@ -123,8 +127,8 @@ def _read_tables(path: Path) -> list[Stored]:
 def _load(path: Path) -> bytes:
     if path.stat().st_size > MAX_LOADED_BYTES:
         raise Unreadable(
-            f"text and VOTable files are limited to {MAX_LOADED_BYTES / 1e9:g} GB. "
-            "Convert it to FITS or Parquet, which have no limit."
+            f"files of this format are limited to {MAX_LOADED_BYTES / 1e9:g} GB. "
+            "Convert it to FITS, Parquet or CSV, which have no limit."
         )
     return path.read_bytes()
 

@@ -14,8 +14,9 @@ import pyarrow.compute as pc
 
 from ..catalog.export import free_name
 from ..catalog.read import open_table
-from ..catalog.streams import SAMPLE_ROWS, open_stream
+from ..catalog.streams import open_stream
 from ..catalog.table import SourceTable
+from ..catalog.values import SAMPLE_ROWS
 from ..errors import SharcError
 from ..files import atomic_path
 from ..parallel import THREADS

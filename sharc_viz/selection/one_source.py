@@ -1,6 +1,7 @@
 """Finding a single source, and its neighbors in color."""
 
 import re
+from urllib.parse import quote, urlencode
 
 import numpy as np
 import pyarrow as pa
@@ -56,9 +57,10 @@ def nearest_in_color(space: ColorSpace, row: int, count: int = 6) -> np.ndarray:
 
 
 def sky_links(ra_deg: float, dec_deg: float) -> dict[str, str]:
+    ra, dec = f"{ra_deg:.6f}", f"{dec_deg:.6f}"
+    simbad = {"Coord": f"{ra} {dec_deg:+.6f}", "Radius": 5, "Radius.unit": "arcsec"}
+    viewer = {"ra": ra, "dec": dec, "zoom": 16, "layer": "ls-dr10", "mark": f"{ra},{dec}"}
     return {
-        "SIMBAD": f"https://simbad.cds.unistra.fr/simbad/sim-coo?Coord={ra_deg:.6f}%20{dec_deg:+.6f}&Radius=5&Radius.unit=arcsec".replace(
-            "+", "%2B"
-        ),
-        "Legacy Surveys": f"https://www.legacysurvey.org/viewer?ra={ra_deg:.6f}&dec={dec_deg:.6f}&zoom=16&layer=ls-dr10&mark={ra_deg:.6f},{dec_deg:.6f}",
+        "SIMBAD": f"https://simbad.cds.unistra.fr/simbad/sim-coo?{urlencode(simbad, quote_via=quote)}",
+        "Legacy Surveys": f"https://www.legacysurvey.org/viewer?{urlencode(viewer, safe=',')}",
     }

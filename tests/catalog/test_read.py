@@ -12,7 +12,7 @@ from astropy.coordinates import SkyCoord
 from astropy.io import fits
 from astropy.table import MaskedColumn, QTable, Table
 
-from sharc_viz.catalog import read, stored
+from sharc_viz.catalog import long_text, read, stored
 from sharc_viz.catalog.read import open_table
 from sharc_viz.catalog.write import FORMATS, write_table
 from sharc_viz.errors import SharcError
@@ -267,3 +267,15 @@ def test_csv_needs_no_astropy(tmp_path):
         [sys.executable, "-c", f"{script}; print(*sys.modules)"], cwd=tmp_path, capture_output=True, check=True
     )
     assert b"astropy" not in result.stdout.split()
+
+
+@pytest.mark.parametrize("last_row", ["3000;1,5;7;x", "3000;2;seven;", f"{2**63};;7,5;x"])
+def test_long_text_reads_from_its_spool_as_it_does_whole(tmp_path, monkeypatch, last_row):
+    rows = [f'{n};{n % 9},25;{n:d};"two\r\nlines"' for n in range(3000)]
+    (path := tmp_path / "t.csv").write_text("\r\n".join(["My title", "id;g;n;note", *rows, "", last_row]), "utf-8-sig")
+    whole = open_table(path).read()
+    monkeypatch.setattr(read, "SPOOLED_TEXT_BYTES", 0)
+    monkeypatch.setattr(read, "MAX_LOADED_BYTES", 0)
+    monkeypatch.setattr(long_text, "_PIECE_CHARACTERS", 5000)
+    assert open_table(path).read().equals(whole)
+    assert open_table(path).read(["g"], np.array([2999, 4])).equals(whole.select(["g"]).take([2999, 4]))

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from sharc_viz import Model, read_catalog
-from sharc_viz.catalog import streams
+from sharc_viz.catalog import long_text, streams
 from sharc_viz.catalog.export import with_columns
 from sharc_viz.catalog.read import open_table
 from sharc_viz.catalog.simulated import simulate
@@ -51,8 +51,9 @@ def survey():
     ("source", "out"), [("csv", "parquet"), ("csv.gz", "fits"), ("fits", "csv"), ("parquet", "vot")]
 )
 def test_pieces_give_the_same_file(survey, source, out, tmp_path, monkeypatch):
-    for name, size in {"PIECE_ROWS": 700, "LARGEST_WHOLE_TEXT_BYTES": 0, "_TEXT_PIECE_CHARACTERS": 200_000}.items():
+    for name, size in {"PIECE_ROWS": 700, "LARGEST_WHOLE_TEXT_BYTES": 0}.items():
         monkeypatch.setattr(streams, name, size)
+    monkeypatch.setattr(long_text, "_PIECE_CHARACTERS", 200_000)
     write_table(survey, path := tmp_path / f"survey.{source}")
     assert len(list(streams.open_stream(path).pieces())) > 3
     assert apply(path, "--out", tmp_path / f"out.{out}") == 0
