@@ -22,7 +22,7 @@ _HOMES = {
     "ColorSpace": "projection.space",
     "MapSettings": "projection.maps",
     "make_map": "projection.maps",
-    "parse_colors": "catalog.colors",
+    "parse_colors": "catalog.color_choice",
     "named_map": "projection.recipes",
     "where": "selection.expression",
     "inside_polygon": "selection.regions",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import sharc_viz
 from sharc_viz.cli import build_parser
 
 ROOT = Path(__file__).parents[1]
@@ -52,3 +53,8 @@ def test_commands_are_understood(code):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("name", sharc_viz.__all__)
+def test_public_names_lead_somewhere(name):
+    assert getattr(sharc_viz, name).__name__ == name

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
@@ -29,6 +30,7 @@ FRESH = "new"
 _MOST_KEPT_WITHOUT_SELECTIONS = 30
 _SETTING_PAUSE_S = 1.0
 _in_use: WeakValueDictionary[str, "Journal"] = WeakValueDictionary()
+_closing = Lock()  # or two equal files could each be deleted in favor of the other
 
 
 def home_folder(name: str) -> Path:
@@ -122,7 +124,7 @@ class Journal(param.Parameterized):
     def close(self) -> None:
         if _in_use.pop(self.id, None) is None:
             return
-        with suppress(OSError):  # a reload goes on in a copy, and one of the two is enough
+        with _closing, suppress(OSError):  # a reload goes on in a copy, and one of the two is enough
             for own in _all_work(self.id):
                 if any(other != own and filecmp.cmp(own, other, shallow=False) for other in _all_work()):
                     own.unlink()

@@ -4,32 +4,43 @@ Left to itself, Panel sets a change aside while a large picture is being sent, a
 While the document is held, changes take Bokeh's own way instead.
 """
 
+import asyncio
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
 import panel as pn
 import param
+from panel.io.state import set_curdoc
 
 from ..state.jobs import Dispatch
 
 
 def dispatcher(document: Any) -> Dispatch:
-    """The only safe way from any thread to the models of a page."""
+    """The only safe way from any thread to the models of a page.
+
+    It takes the document's lock itself: a request for a next-tick callback can get lost in another thread's hold.
+    """
+    context = document.session_context
+    loop = context.server_context.application_context.io_loop
+
+    async def tick(function: Callable[[], None]) -> None:
+        async def held(_: object) -> None:  # Bokeh keeps a coroutine on the server's loop
+            with set_curdoc(document):
+                document.hold("combine")
+                try:
+                    function()
+                finally:
+                    document.unhold()
+
+        while context.session is None:  # the page is still being built
+            await asyncio.sleep(0.01)
+        await context.with_locked_document(held)
 
     def dispatch(function: Callable[[], None]) -> None:
-        def held() -> None:
-            document.hold("combine")
-            try:
-                function()
-            finally:
-                document.unhold()
-
-        # From the server's loop, so that the request for a tick is not itself caught in a hold.
         with suppress(RuntimeError):  # the server has stopped
-            loop.add_callback(lambda: document.session_context and document.add_next_tick_callback(held))
+            loop.add_callback(tick, function)
 
-    loop = document.session_context.server_context.application_context.io_loop
     return dispatch
 
 

@@ -159,8 +159,7 @@ def test_simulated_and_real_never_mix(labeled):
 
 
 @pytest.mark.parametrize("suffix", ["fits", "csv"])
-def test_command_writes_the_unlabeled_rows_in_order(tmp_path, capsys, monkeypatch, stand_in, suffix):
-    monkeypatch.setattr(cli, "COMMANDS", ("candidates",))
+def test_command_writes_the_unlabeled_rows_in_order(tmp_path, capsys, stand_in, suffix):
     columns = columns_of((300, 300, 300), 3)
     source = tmp_path / "in.parquet"
     out = tmp_path / f"out.{suffix}"
