@@ -85,7 +85,6 @@ class NeighborIndex:
             tree=self._tree,
             weights=aligned_zeros(0, 0) if weights is None else weights,
             queries=lanes.reshape(self.dimension, -1),
-            query_rows=rows,
             k=int(k),
             squared_radii=np.empty(len(rows), np.float32),
             counts=np.empty(len(rows), np.int32),
@@ -97,4 +96,12 @@ class NeighborIndex:
             answer(search, start, stop, new_buffers(self._tree))
 
         in_slices(work, len(rows), 2048)
-        return search
+        if in_order and queries is not None:
+            return search
+        # Gathering afterwards is quicker than a search that scatters its answers.
+        places = np.empty_like(rows)
+        places[rows] = np.arange(len(rows), dtype=rows.dtype)
+        answers = {
+            name: getattr(search, name) for name in ("squared_radii", "counts", "sums" if summed else "neighbors")
+        }
+        return search._replace(**{name: values.take(places, axis=0) for name, values in answers.items()})

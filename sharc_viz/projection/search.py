@@ -15,21 +15,21 @@ from .kdtree import Boxes, KdTree
 from .scans import FAR, aligned_zeros, count_up_to, in_lanes, kth_smallest, smallest_above, squared_distances
 
 _ROUNDING = np.float32(1.00001)  # boxes and points round their distances differently
-_FIRST_SHARE = np.float32(0.95)  # widening costs less than reaching too far
+_FIRST_SHARE = np.float32(0.95)  # of a guessed radius: widening costs less than reaching too far
+_SURE_SHARE = np.float32(1.3)  # up to which a reach that cannot fail is better than a guess
 _MARGIN = np.float32(1.05)
-_REACH_PER_COUNT = np.float32(0.38)  # the exponent for a ball in about five dimensions
+_MOST_LOCAL_DIMENSIONS = 5
 _FEW = 8
 _PADDING_BEYOND = FAR * FAR / np.float32(2)
 _SHORTEST_REACH = np.float32(1e-20)
 
 
 class Search(NamedTuple):
-    """A search and its answers, by input row. Arrays that are not wanted are empty."""
+    """A search and its answers, in the order of the queries. Arrays that are not wanted are empty."""
 
     tree: KdTree
     weights: np.ndarray  # laid out like the points, and summed over the neighbors; without any, their offsets are
     queries: np.ndarray  # (dimension, queries)
-    query_rows: np.ndarray
     k: int
     squared_radii: np.ndarray
     counts: np.ndarray
@@ -77,17 +77,16 @@ def answer(search: Search, start: int, stop: int, buffers: Buffers) -> None:
             if reached >= search.k:
                 break
             scanned_to = reach
-            reach = max(_widened(reach, reached, search.k, distances, found), _SHORTEST_REACH)
+            reach = max(_widened(reach, reached, search.k, buffers, found), _SHORTEST_REACH)
 
-        row = search.query_rows[place]
         found = _keep_leaves_within(reach, leaves, distances, found)
         radius, count = kth_smallest(distances, found, search.k, reach, reached)
-        search.squared_radii[row], search.counts[row] = radius, count
+        search.squared_radii[place], search.counts[place] = radius, count
         _remember(buffers, (place - start) % WIDTH, radius)
         if len(search.neighbors):
-            _list_neighbors(search, row, leaves, distances, found)
+            _list_neighbors(search, place, leaves, distances, found)
         else:
-            _sum_neighbors(search, row, query, leaves, distances, found)
+            _sum_neighbors(search, place, query, leaves, distances, found)
 
 
 @kernel
@@ -97,7 +96,7 @@ def _first_reach(buffers: Buffers) -> np.float32:
     step = lowest(steps)
     radius = buffers.recent_radii[first_bit(bits_up_to(steps, step))]
     by_triangle = (np.sqrt(radius) + np.sqrt(step)) ** 2 * _ROUNDING
-    return min(radius * _FIRST_SHARE, by_triangle)
+    return by_triangle if by_triangle <= radius * _SURE_SHARE else radius * _FIRST_SHARE
 
 
 @kernel
@@ -108,13 +107,14 @@ def _remember(buffers: Buffers, lane: int, radius: np.float32) -> None:
 
 
 @kernel
-def _widened(reach: np.float32, reached: int, k: int, distances: np.ndarray, found: int) -> np.float32:
+def _widened(reach: np.float32, reached: int, k: int, buffers: Buffers, found: int) -> np.float32:
     if k > _FEW:
-        return reach * min((np.float32(k) / np.float32(reached + 1)) ** _REACH_PER_COUNT * _MARGIN, np.float32(2))
+        exponent = np.float32(2 / min(len(buffers.query), _MOST_LOCAL_DIMENSIONS))
+        return reach * min((np.float32(k) / np.float32(reached + 1)) ** exponent * _MARGIN, np.float32(2))
     # A few neighbors vary too much to guess from their count, but those among the scanned points bound them.
     bound = reach
     for _ in range(k - reached):
-        bound = smallest_above(distances, found, bound)
+        bound = smallest_above(buffers.distances, found, bound)
     return bound if bound < _PADDING_BEYOND else reach * np.float32(4)
 
 
@@ -175,9 +175,9 @@ def _keep_leaves_within(limit: np.float32, leaves: np.ndarray, distances: np.nda
 
 @kernel
 def _sum_neighbors(
-    search: Search, row: int, query: np.ndarray, leaves: np.ndarray, distances: np.ndarray, found: int
+    search: Search, place: int, query: np.ndarray, leaves: np.ndarray, distances: np.ndarray, found: int
 ) -> None:
-    radius = search.squared_radii[row]
+    radius = search.squared_radii[place]
     kept = _keep_leaves_within(radius, leaves, distances, found)
     for j in range(kept):
         store(distances, j, where_up_to(load(distances, j), radius, 1, 0))
@@ -189,12 +189,12 @@ def _sum_neighbors(
         else:
             for j in range(kept):
                 sums += (load(search.tree.points, (column, leaves[j])) - query[column]) * load(distances, j)
-        search.sums[row, column] = total(sums)
+        search.sums[place, column] = total(sums)
 
 
 @kernel
-def _list_neighbors(search: Search, row: int, leaves: np.ndarray, distances: np.ndarray, found: int) -> None:
-    radius, surplus_ties, listed = search.squared_radii[row], search.counts[row] - search.k, 0
+def _list_neighbors(search: Search, place: int, leaves: np.ndarray, distances: np.ndarray, found: int) -> None:
+    radius, surplus_ties, listed = search.squared_radii[place], search.counts[place] - search.k, 0
     for j in range(found):
         inside = bits_up_to(load(distances, j), radius)
         while inside:
@@ -203,5 +203,5 @@ def _list_neighbors(search: Search, row: int, leaves: np.ndarray, distances: np.
             if distances[j, lane] == radius and surplus_ties > 0:
                 surplus_ties -= 1
             else:
-                search.neighbors[row, listed] = search.tree.order[leaves[j] * WIDTH + lane]
+                search.neighbors[place, listed] = search.tree.order[leaves[j] * WIDTH + lane]
                 listed += 1
