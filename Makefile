@@ -15,9 +15,14 @@ lint: install
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 
-install: .venv/installed
+install: .venv/installed .venv/kernels-current
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+# Numba's cache misses a change to a kernel that is called from another file.
+.venv/kernels-current: .venv/installed $(shell grep -rlE '@(kernel|intrinsic)' --include='*.py' sharc_viz)
+	find sharc_viz -name '*.nb[ic]' -delete
 	touch $@

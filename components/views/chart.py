@@ -72,7 +72,8 @@ def _figure(chart: Chart, height: int) -> Any:
         shared_axes=False,
         title="",
     )
-    figure = hv.render(overlay, backend="bokeh")
+    plot = hv.renderer("bokeh").get_plot(overlay)
+    figure, plot.document = plot.state, None  # or Bokeh's global document keeps every chart for good
     style_plot(figure)
     figure.update(toolbar_location=None, tools=[])
     if sum(len(series.name) for series in chart.series) > _LONGEST_LEGEND_LINE:

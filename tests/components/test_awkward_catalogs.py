@@ -50,7 +50,7 @@ def test_it_is_mapped_described_and_exported(name, new_session, tmp_path):
         session.settle()
     scene = session.map_scene(session.maps.shown, session.classifier.result)
     session.exports.offer_figure("Map", (scene, scene.framing(300, 200)))
-    session.exports.figure("Map", ".png", 30)
+    session.exports.figure("Map", ".png", 88)
     assert session.settle().exports.written.suffix == ".png"
     assert not [notice.text for notice in notices if notice and notice.text.startswith("This step failed")]
 
