@@ -40,7 +40,8 @@ def write_archive(
     _check_sizes(path, {name: len(content) for name, content in entries.items()})
     with atomic_path(path, overwrite=overwrite, inputs=inputs) as temporary, ZipFile(temporary, "w") as archive:
         for name, content in entries.items():
-            archive.writestr(ZipInfo(name), content, ZIP_DEFLATED)  # a bare ZipInfo has a fixed date
+            # A bare ZipInfo has a fixed date. Work is saved after each lasso, so speed counts for more than size.
+            archive.writestr(ZipInfo(name), content, ZIP_DEFLATED, compresslevel=1)
 
 
 def read_archive(path: str | Path, kind: str, newest_version: int) -> tuple[Manifest, Arrays]:

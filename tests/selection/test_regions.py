@@ -9,7 +9,7 @@ from sharc_viz.selection.regions import inside_polygon
 def test_equals_matplotlib_also_for_outlines_that_cross_themselves(corners):
     random = np.random.default_rng(corners)
     polygon = random.normal(size=(corners, 2))
-    points = random.normal(size=(20_000, 2)).astype(np.float32)
+    points = random.normal(size=(200_000, 2)).astype(np.float32)
     assert np.array_equal(inside_polygon(*points.T.copy(), polygon), Path(polygon).contains_points(points))
 
 
