@@ -62,6 +62,6 @@ def compare_view(session: Session, beside: pn.Row) -> pn.Row:
         "right": lambda name: setattr(comparison, "kind", name),
         "score": lambda: comparison.score(["LMDS", "SLMDS", *OTHER_METHODS]),
     }
-    shepard.pane.param.update(sizing_mode="fixed", width=290, height=300)
+    shepard.pane.param.update(sizing_mode="fixed", width=270, height=300)
     follows = [comparison.param.table, comparison.param.kind, maps.param.kind]
     return columns(fragment(session.jobs, table, follows, actions, height=300, css_classes=["fills"]), shepard.pane)

@@ -71,13 +71,7 @@ def imbalance_view(session: Session) -> pn.Row:
         ]
         return curve_chart(shown, class_name(), short_names=True) if shown else None
 
-    run = button(
-        jobs,
-        "Compare them",
-        "Split first, resample the training rows, and score on the untouched rest.",
-        experiments.run,
-        primary=True,
-    )
+    run = button(jobs, "Compare them", "Only training rows are resampled.", experiments.run, primary=True)
     return columns(
         stack(
             ticks("resamplers", "Ways to even out the classes of the training rows."),

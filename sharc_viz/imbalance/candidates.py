@@ -31,10 +31,10 @@ FOLDS = 5
 FEWEST_ROWS = 30  # of the class, and of the others together
 SAME_SOURCE_ARCSEC = 1.0
 REASONS = {
-    "known": "have a spectrum, going by their label or the labeled rows",
-    "missing_band": "lack a band",
-    "repeated": "repeat an object",
-    "outside_training": "lie far outside the training colors",
+    "known": "with a spectrum",
+    "missing_band": "lacking a band",
+    "repeated": "repeating an object",
+    "outside_training": "far outside the training colors",
 }
 _NO_ROW = -1
 _SHARE_ROUNDING = 0.011  # three times 33% is all
@@ -118,7 +118,7 @@ def rank_candidates(
     notes = [
         *["These sources are simulated, so the candidates say nothing about the sky."] * target.simulated,
         f"Class shares among the {len(eligible):,} ranked rows: {mix}.",
-        *(f"Left out: {count:,} rows that {REASONS[reason]}." for reason, count in left_out.items() if count),
+        *([f"Rows left out: {_by_reason(left_out)}."] if any(left_out.values()) else []),
         *band_notes(wanted, matched),
         "The estimates hold only if each class looks in the target as it does among the labeled rows.",
     ]
@@ -215,13 +215,14 @@ def _eligible(
     lost = -np.diff([len(each) for each in (target, unknown, complete, single, rows)])
     left_out = dict(zip(REASONS, lost.tolist(), strict=True))
     if not len(rows):
-        why = "; ".join(f"{count:,} {REASONS[reason]}" for reason, count in left_out.items() if count)
         way_out = (
             "Check its bands."
             if len(unknown)
             else "Search in another catalog (--target), or also rank sources with spectra (--include-known)."
         )
-        raise SharcError(f"No row of {target.name} can be a candidate: {why or 'it is empty'}. {way_out}")
+        raise SharcError(
+            f"No row of {target.name} can be a candidate: {_by_reason(left_out) or 'it is empty'}. {way_out}"
+        )
     return rows, left_out
 
 
@@ -231,3 +232,7 @@ def _one_per_object(catalog: Catalog, rows: np.ndarray) -> np.ndarray:
 
 def _taken(bands: Mapping[str, np.ndarray], rows: np.ndarray) -> dict[str, np.ndarray]:
     return {name: band[rows] for name, band in bands.items()}
+
+
+def _by_reason(left_out: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {REASONS[reason]}" for reason, count in left_out.items() if count)

@@ -1,7 +1,7 @@
 """Resamplers against classifiers, all scored on the same real, untouched rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib import import_module
 from itertools import product
@@ -175,7 +175,7 @@ def precision_recall(is_member: np.ndarray, probability: np.ndarray) -> Curve:
 def curve_chart(runs: Sequence[Run], class_name: str, *, short_names: bool = False) -> Chart:
     """The precision-recall curves of one class. The map's is dashed. Short names leave out the resampler."""
     drawn = [run for run in runs if class_name in run.curves]
-    names = tuple(replace(run, resampler="none").title if short_names else run.title for run in drawn)
+    names = tuple(TREE_NAMES.get(run.classifier, "Map") if short_names else run.title for run in drawn)
     series = (
         Series(name, *run.curves[class_name], color, "dashed" if run.classifier == MAP else "line")
         for run, name, color in zip(drawn, names, category_colors(names), strict=True)

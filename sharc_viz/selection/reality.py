@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from .subclusters import island_numbers
 FEWEST_SOURCES = 40
 _MOST_ROWS = 40_000
 _GAP_BELOW, _NO_GAP_ABOVE = 0.35, 0.55  # the density at the border, over that at the peak
+_LEAST_SHARE_ABOVE_BORDER = 0.5
 _SURVIVES_ABOVE = 0.6
 _RESAMPLED_SHARE = 0.8
 _NEARBY_FACTORS = [(0.7, 1), (1.4, 1), (1, 0.7), (1, 1.4)]  # of alpha and of k
@@ -24,9 +25,19 @@ _REPEATS = 2
 _MOST_PROBES = 3000
 
 
+Verdict = Literal["real", "artifact", "cannot tell"]
+
+
+class _Border(NamedTuple):
+    """Where the selection is best joined to other sources."""
+
+    density: float  # over that of the selection's core; a sparse clump on the flank of a dense one exceeds 1
+    share_above: float  # of the selection, which lies where it is denser
+
+
 @dataclass(frozen=True)
 class Reality:
-    verdict: Literal["real", "artifact", "cannot tell"]
+    verdict: Verdict
     sentence: str
     border_density: float | None = None  # as a share of the peak's, in the unsharpened colors
     survival: dict[str, float] | None = None  # by test: the mean overlap with the islands of a disturbed map
@@ -42,7 +53,7 @@ def check_reality(
             f"Cannot tell: that takes at least {FEWEST_SOURCES} sources inside the selection and outside it.",
         )
     progress(0, "Looking for a density gap")
-    border = border_density(space.points, selected)
+    border = _border(space.points, selected)
 
     overlaps: dict[str, list[float]] = {}
     trials = list(_disturbances(space, settings or MapSettings()))
@@ -52,40 +63,29 @@ def check_reality(
         islands = island_numbers(aligned_landmark_map(space, space.points, 1)(moved))
         overlaps.setdefault(test, []).append(_overlap(islands, selected[rows]))
     survival = {test: float(np.mean(values)) for test, values in overlaps.items()}
+    return Reality(*_judge(border, survival), border.density, survival)
+
+
+def _judge(border: _Border, survival: dict[str, float]) -> tuple[Verdict, str]:
     weakest = min(survival, key=survival.__getitem__)
-
-    if border > _NO_GAP_ABOVE:
-        sentence = (
-            "An artifact: in the unsharpened colors, it and its neighbors are one continuous sequence, with no gap."
+    if border.density > _NO_GAP_ABOVE:
+        return (
+            "artifact",
+            "An artifact: in the unsharpened colors, it and its neighbors are one continuous sequence, with no gap.",
         )
-        return Reality("artifact", sentence, border, survival)
-    if border > _GAP_BELOW:
-        return Reality(
-            "cannot tell",
-            "Cannot tell: the density dips toward its neighbors, but too little to call it a gap.",
-            border,
-            survival,
-        )
-    if survival[weakest] < _SURVIVES_ABOVE:
-        return Reality(
-            "cannot tell",
-            f"Cannot tell: a density gap surrounds it, but it does not survive {weakest}.",
-            border,
-            survival,
-        )
-    return Reality(
-        "real",
-        "Real: a density gap surrounds it in the unsharpened colors, and it survives each test.",
-        border,
-        survival,
-    )
+    if border.density > _GAP_BELOW:
+        doubt = "the density dips toward its neighbors, but too little to call it a gap"
+    elif border.share_above < _LEAST_SHARE_ABOVE_BORDER:
+        doubt = "its densest part stands apart, but no gap surrounds most of it"
+    elif survival[weakest] < _SURVIVES_ABOVE:
+        doubt = f"a density gap surrounds it, but it does not survive {weakest}"
+    else:
+        return "real", "Real: a density gap surrounds it in the unsharpened colors, and it survives each test."
+    return "cannot tell", f"Cannot tell: {doubt}."
 
 
-def border_density(points: np.ndarray, selected: np.ndarray) -> float:
-    """The density where the selection is best joined to other sources, over that of its core.
-
-    Densities are counts within one radius, which suits the core. A sparse clump on the flank of a dense one exceeds 1.
-    """
+def _border(points: np.ndarray, selected: np.ndarray) -> _Border:
+    """Densities are counts within one radius, which suits the selection's core."""
     from scipy.spatial import KDTree
 
     random, index = np.random.default_rng(0), NeighborIndex(points)
@@ -97,7 +97,8 @@ def border_density(points: np.ndarray, selected: np.ndarray) -> float:
     inner, outer = (tree.query_ball_point(points[rows], radius, return_length=True) for rows in (probes, beside))
     # Not the very densest of either: those are strays, and lucky counts.
     strays = max(3, len(probes) // 100)
-    return float(np.sort(outer)[-strays] / np.quantile(inner, 0.9)) if len(outer) >= strays else 0.0
+    level = np.sort(outer)[-strays] if len(outer) >= strays else 0
+    return _Border(float(level / np.quantile(inner, 0.9)), float(np.mean(inner > level)))
 
 
 def _disturbances(

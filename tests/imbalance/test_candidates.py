@@ -142,7 +142,7 @@ def test_shares_are_parsed():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "1,500 have a spectrum"),
+        ({}, "1,500 with a spectrum"),
         ({"class_name": "comet"}, "Choose from"),
         ({"shares": {"QSO": 0.6, "STAR": 0.6}}, "add up"),
         ({"shares": {"QSO": 0}}, "above 0"),

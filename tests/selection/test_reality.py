@@ -45,6 +45,15 @@ def test_an_island_of_a_uniform_filament_is_an_artifact(seed):
     assert check_reality(space, islands.values == seed, settings).verdict == "artifact"
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_dense_knot_does_not_make_half_of_a_cloud_real(seed):
+    points = np.random.default_rng(seed).normal(size=(6000, 3))
+    points[:1200] = 0.15 * points[:1200] + (2, 0, 0)
+    found = check_reality(space_of(points), points[:, 0] > 0)
+    assert found.border_density < 0.35
+    assert found.sentence == "Cannot tell: its densest part stands apart, but no gap surrounds most of it."
+
+
 def test_islands_of_the_real_stellar_locus_are_one_sequence(data):
     space = ColorSpace(read_catalog(data / "sdss_wise.csv.gz"))
     islands = find_subclusters(make_map(space)).values
