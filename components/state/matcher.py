@@ -26,7 +26,7 @@ from .shelf import CLASS, Offer, Shelf
 class Matcher(param.Parameterized):
     radius_arcsec = param.Number(
         None,
-        bounds=(0.01, LARGEST_RADIUS_ARCSEC),
+        softbounds=(0.01, LARGEST_RADIUS_ARCSEC),  # the match explains what it refuses
         step=0.1,
         allow_None=True,
         label="Radius (″)",

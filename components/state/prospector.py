@@ -37,7 +37,9 @@ class Prospector(param.Parameterized):
     purity = param.Number(
         0.9, bounds=(0.3, 0.99), step=0.01, label="Purity", doc="The share of the list that should be true members."
     )
-    count = param.Integer(500, bounds=(1, None), step=50, label="Targets", doc="How many of the best to take.")
+    count = param.Integer(
+        500, softbounds=(1, None), allow_None=True, step=50, label="Targets", doc="How many of the best to take."
+    )
     include_known = param.Boolean(
         False,
         label="Also rank sources with spectra",
@@ -110,7 +112,8 @@ class Prospector(param.Parameterized):
     def _choose(self, *_: object) -> None:
         if self.ranking is None:
             return
-        self.candidates = self.ranking.choose(**({"purity": self.purity} if self.by_purity else {"count": self.count}))
+        wish = {"purity": self.purity} if self.by_purity else {"count": max(self.count or 0, 1)}
+        self.candidates = self.ranking.choose(**wish)
         if self.is_on_map:
             mask = np.zeros(len(self.ranking.target), bool)
             mask[self.candidates.rows] = True

@@ -82,7 +82,7 @@ def open_menu(session: Session) -> pn.Column:
                 jobs,
                 "Download an SDSS sample",
                 sdss_tip,
-                lambda: data.download(partial(fetch_sdss, size.value), "SDSS"),
+                lambda: data.download(partial(fetch_sdss, size.value or 0), "SDSS"),
             ),
         ),
     )

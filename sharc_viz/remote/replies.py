@@ -23,7 +23,7 @@ def votables(response: Any, service: str) -> dict[str, SourceTable]:
         with reading("its reply"):
             tables = {stored.name: to_source(stored, service) for stored in read_votable(response.content)}
     except SharcError as error:
-        cause = re.sub(r"\. [^.]*again\.$", "", str(error).removeprefix("Cannot read its reply: "))
+        cause = re.sub(r"(\. [^.]*)?\.$", "", str(error).removeprefix("Cannot read its reply: "))  # without its advice
         if response.status_code >= 400:
             raise SharcError(f"{service} rejected the request with HTTP {response.status_code}: {cause}.") from error
         raise PassingFailure(cause) from error

@@ -6,7 +6,7 @@ import numpy as np
 from astropy.table import Table
 
 from components.state.rows import Rows
-from sharc_viz import read_catalog
+from sharc_viz import MapSettings, read_catalog
 from sharc_viz.figures.coloring import ByValue
 from sharc_viz.projection.maps import make_map
 from tests.components.headless import HeadlessSession
@@ -33,6 +33,18 @@ def test_the_map_moves_through_its_iterations(session):
     session.settle()
     assert (frames[0], frames[-1]) == (1, 10)
     assert frames == sorted(frames)
+
+
+def test_the_sliders_widen_for_whatever_tuning_finds(session):
+    found = MapSettings(alpha=0.09, k=900, iterations=20, landmark_ratio=0.32)
+    session.maps.use(found)
+    assert session.settle().maps.finished.settings == found
+
+
+def test_a_radius_of_zero_is_explained(session):
+    session.matcher.radius_arcsec = 0
+    session.matcher.provide("gaia_teff")
+    assert "The radius must lie above 0" in session.settle().jobs.notice.text
 
 
 def test_cancel_leaves_the_numbers_dimmed(session):
