@@ -32,7 +32,7 @@ class Display(param.Parameterized):
         self._jobs, self._data, self._shelf = jobs, data, shelf
         self._loaded: object = None
         data.param.watch(self._start_over, "table", precedence=1)
-        data.param.watch(self._follow_labels, "catalog", precedence=1)
+        jobs.param.watch(self._stop_waiting, "rested")
         shelf.param.watch(self._load, "groups")
         self.param.watch(self._load, ["color_by", "percentiles"])
 
@@ -40,9 +40,10 @@ class Display(param.Parameterized):
         labels = self._data.catalog.labels
         self.param.update(coloring=coloring_of(labels), color_by=CLASS if labels else DENSITY)
 
-    def _follow_labels(self, *_: object) -> None:
-        if self.color_by == CLASS and not self._data.catalog.labels:
-            self.color_by = DENSITY
+    def _stop_waiting(self, *_: object) -> None:
+        """For a column that is gone, and that no job will bring."""
+        if self._data.catalog is not None and self.color_by != DENSITY and not self._shelf.get(self.color_by):
+            self._start_over()
 
     def _load(self, *events: object) -> None:
         offer, percentiles, _ = wanted = self._shelf.get(self.color_by), self.percentiles, self.color_by

@@ -67,6 +67,7 @@ class Job:
 class Jobs(param.Parameterized):
     statuses = param.Dict({}, doc="The progress of each lane that the user should know about.")
     notice = param.Parameter(None)
+    rested = param.Event(doc="The last running job has ended.")
 
     def __init__(self, dispatch: Dispatch) -> None:
         super().__init__()
@@ -109,6 +110,8 @@ class Jobs(param.Parameterized):
             job.canceled.set()
         if lane in self.statuses:
             self.statuses = {other: status for other, status in self.statuses.items() if other != lane}
+        if job and not self._running:
+            self.rested = True
 
     def is_running(self, lane: str | None = None) -> bool:
         return lane in self._running if lane else bool(self._running)

@@ -56,6 +56,8 @@ class Maps(param.Parameterized):
         self._atlas = atlas
         self._moving_sliders = False
         self.is_adapting = False  # the sliders do not fit the colors yet
+        self._last_finished: tuple[str, MapSettings] | None = None
+        jobs.param.watch(self._go_back, "statuses")
         data.param.watch(self._space_changed, ["table", "space"])
         self.param.watch(self._slid, ["alpha", "k", "iterations", "landmark_ratio"])
 
@@ -90,6 +92,7 @@ class Maps(param.Parameterized):
         self.show(kind)
 
     def _space_changed(self, *events: param.parameterized.Event) -> None:
+        self._last_finished = None
         old, new = self.shown and self.shown.space, self._data.space
         if any(event.name == "table" for event in events):
             self.shown = None
@@ -103,6 +106,13 @@ class Maps(param.Parameterized):
         if not self._moving_sliders and self._data.space:
             self.show("LMDS" if self.kind == "LMDS" and events[0].name == "landmark_ratio" else "SLMDS")
 
+    def _go_back(self, *_: object) -> None:
+        """To the map on screen, if another kind failed or was canceled."""
+        if self._last_finished and self.finished is None and not self._jobs.is_running("map"):
+            kind, settings = self._last_finished
+            if kind != self.kind and settings == self.settings:
+                self.show(kind)
+
     def recipe(self, kind: str) -> Recipe:
         return self._atlas.recipe(kind, self.settings)
 
@@ -110,7 +120,6 @@ class Maps(param.Parameterized):
         self._data.require_space()
         recipe, iterations = self.recipe(kind), self.iterations
         self.is_adapting = False
-        self.param.update(kind=kind, finished=None)
 
         def work(job: Job) -> Map:
             job.canceled.wait(_DRAG_PAUSE_S)
@@ -123,10 +132,12 @@ class Maps(param.Parameterized):
             return frame
 
         self._jobs.start("map", work, self._finish, "Sharpening" if kind == "SLMDS" else f"Projecting with {kind}")
+        self.param.update(kind=kind, finished=None)
 
     def _finish(self, map: Map) -> None:
         trained = self._atlas.network
         columns = [*map.columns, *([trained.errors] if trained and trained.map is map else [])]
         preservation = Offer("preservation", "Neighborhood preservation", cache(lambda: preservation_column(map)))
         self._shelf.add("Map", columns, [preservation])
+        self._last_finished = self.kind, self.settings
         self.finished = map

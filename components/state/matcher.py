@@ -17,10 +17,10 @@ from sharc_viz.errors import SharcError
 from sharc_viz.projection.space import ColorSpace
 
 from .data import Data
-from .display import DENSITY, Display
+from .display import Display
 from .jobs import Job, Jobs
 from .selections import Selections
-from .shelf import CLASS, Offer, Shelf
+from .shelf import Offer, Shelf
 
 
 class Matcher(param.Parameterized):
@@ -48,7 +48,6 @@ class Matcher(param.Parameterized):
         self._jobs = jobs
         self._data = data
         self._shelf = shelf
-        self._display = display
         self._selections = selections
         self._provides = True
         self._pending: dict[str, Source] = {}
@@ -131,10 +130,8 @@ class Matcher(param.Parameterized):
             source = self._pending.pop(key)
             if key in self.matches:
                 self._offer(self.matches[key], True)
-                continue
-            self._shelf.put(self._title(source), [])
-            if self._display.color_by.startswith(f"{key}_"):
-                self._display.color_by = CLASS if self._data.catalog.labels else DENSITY
+            else:
+                self._shelf.put(self._title(source), [])
 
     def _restate(self, *_: object) -> None:
         for found in list(self.matches.values()):

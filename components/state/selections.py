@@ -27,6 +27,8 @@ NAMED = "selection"
 _UNDO_STEPS = 50
 _MOST_NAMED = 100
 
+_State = tuple[Selection | None, tuple[NamedSelection, ...]]
+
 
 class Selections(param.Parameterized):
     current = param.Parameter(None)
@@ -39,9 +41,17 @@ class Selections(param.Parameterized):
     def __init__(self, jobs: Jobs, data: Data, shelf: Shelf) -> None:
         super().__init__()
         self._jobs, self._data, self._shelf = jobs, data, shelf
-        self.past: deque[tuple[Selection | None, tuple[NamedSelection, ...]]] = deque(maxlen=_UNDO_STEPS)
-        self.future: list[tuple[Selection | None, tuple[NamedSelection, ...]]] = []
+        self.past: deque[_State] = deque(maxlen=_UNDO_STEPS)
+        self.future: list[_State] = []
         data.param.watch(lambda _: self.restore(None, ()), "table")
+        data.param.watch(self._forget_steps, "catalog", precedence=1)
+
+    def _forget_steps(self, event: param.parameterized.Event) -> None:
+        """With other roles, the same condition or outline could select other rows."""
+        if event.old is not None and event.old.roles != event.new.roles:
+            self.past = deque((_as_rows(*state) for state in self.past), _UNDO_STEPS)
+            self.future = [_as_rows(*state) for state in self.future]
+            self._set(*_as_rows(self.current, self.named))
 
     def select(
         self,
@@ -185,6 +195,11 @@ class Selections(param.Parameterized):
             )
             self.named = named
         self.current = current
+
+
+def _as_rows(current: Selection | None, named: tuple[NamedSelection, ...]) -> _State:
+    bare = tuple(replace(each, selection=replace(each.selection, steps=None)) for each in named)
+    return current and replace(current, steps=None), bare
 
 
 def _as_column(named: tuple[NamedSelection, ...]) -> Column:

@@ -45,6 +45,14 @@ def test_map_only_these_keeps_the_selection(session):
     assert session.selections.current.mask is mask
 
 
+def test_the_script_keeps_its_rows_when_a_role_changes(session):
+    session.selections.select_where("redshift > 1")
+    session.settle().data.set_roles(redshift="Yhlr")
+    session.settle().exports.script()
+    exec(session.jobs.notice.code, made := {})
+    assert np.array_equal(made["selected"], session.data.catalog.column("z").values > 1)
+
+
 def test_the_script_selects_the_same_rows_in_a_new_process(session):
     lasso(session, [(-1, -1), (0.3, -1), (0.1, 1), (-1, 1)])
     session.maps.k = 55

@@ -47,6 +47,27 @@ def test_a_radius_of_zero_is_explained(session):
     assert "The radius must lie above 0" in session.settle().jobs.notice.text
 
 
+def test_the_map_does_not_stay_gray_for_a_column_that_is_gone(session):
+    session.consolidator.run()
+    assert session.settle().display.color_by == "consolidated_class"
+    session.data.set_scaling("minmax")
+    assert session.settle().display.coloring.names == ("STAR", "GALAXY", "QSO")
+
+
+def test_a_map_that_cannot_be_made_leaves_the_earlier_one_usable(session):
+    session.data.set_roles(label="")
+    session.settle().maps.show("Class-guided NNP")
+    assert "nothing can guide the map" in session.settle().jobs.notice.text
+    assert (session.maps.kind, session.maps.finished.title) == ("SLMDS", "SLMDS")
+    assert session.readouts.is_current
+
+
+def test_another_kind_of_map_replaces_a_classifier_at_work(session):
+    session.classifier.kind = "svm"
+    session.maps.show("LMDS")
+    assert (session.settle().maps.kind, session.maps.finished.title) == ("LMDS", "LMDS")
+
+
 def test_cancel_leaves_the_numbers_dimmed(session):
     session.maps.k = 33
     session.jobs.cancel("map")
