@@ -1,5 +1,7 @@
 """The card of the selection, and the list of named ones."""
 
+from collections.abc import Callable
+
 import panel as pn
 
 from sharc_viz.charts import Chart
@@ -80,11 +82,17 @@ def _overview(session: Session) -> Html:
 
 def _named(session: Session) -> Html:
     selections = session.selections
+
+    def by_name(action: Callable[..., None]) -> Callable[..., None]:
+        def act(name: str, **details: str) -> None:
+            names = [each.name for each in selections.named]
+            if name in names:  # a quick click can land on one that has just been removed
+                action(names.index(name), *details.values())
+
+        return act
+
     actions = {
-        "recall": lambda index, mode: selections.recall(int(index), mode),
-        "rename": lambda index, text: selections.rename(int(index), text),
-        "recolor": lambda index: selections.recolor(int(index)),
-        "remove": lambda index: selections.remove(int(index)),
+        **{verb: by_name(getattr(selections, verb)) for verb in ("recall", "rename", "recolor", "remove")},
         "show": lambda: setattr(session.display, "color_by", NAMED),
     }
 
