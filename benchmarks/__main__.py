@@ -10,7 +10,7 @@ from .harness import HEADER, private_home
 SUITES = {
     "kernels": "sharpening, metrics and the decision map, against scikit-learn and SciPy",
     "separation": "how much default sharpening separates the classes of the real catalogs",
-    "networks": "neural projections against the paper's network and a random forest (20 minutes)",
+    "networks": "neural projections against the paper's network and a random forest (10 minutes)",
     "tuning": "the paper's grid of settings, against eight baseline runs",
     "matching": "the local sky match, against astropy",
     "resampling": "SMOTEENN against imbalanced-learn's own, and every resampler with every classifier",

@@ -1,7 +1,9 @@
 """From a request to a page: the client is checked before any state is built."""
 
 import argparse
+import ctypes
 import gc
+import platform
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -82,8 +84,9 @@ def page_for_request(launch: Launch) -> pn.Template:
 def _close(session: Session) -> None:
     def give_back_memory() -> None:
         gc.collect()
-        for pool in (pa.default_memory_pool(), pa.system_memory_pool()):  # the second is also NumPy's
-            pool.release_unused()
+        pa.default_memory_pool().release_unused()
+        if platform.libc_ver()[0] == "glibc":  # which otherwise keeps what NumPy has freed
+            ctypes.CDLL(None).malloc_trim(0)
 
     session.close()
     timer = Timer(_JOBS_END_S, give_back_memory)
