@@ -31,7 +31,7 @@ Verdict = Literal["real", "artifact", "cannot tell"]
 class _Border(NamedTuple):
     """Where the selection is best joined to other sources."""
 
-    density: float  # over that of the selection's core; a sparse clump on the flank of a dense one exceeds 1
+    density: float  # over that of the selection's core
     share_above: float  # of the selection, which lies where it is denser
 
 
@@ -92,9 +92,15 @@ def _border(points: np.ndarray, selected: np.ndarray) -> _Border:
     probes = random.permutation(np.flatnonzero(selected))[:_MOST_PROBES]
     counted = int(np.clip(selected.sum() // 5, 15, 120))
     radius = np.sqrt(np.quantile(index.offset_sums(counted, points[probes]).squared_radii, 0.25))
-    neighbors = np.unique(index.nearest(10, points[probes]))
-    tree, beside = KDTree(points), neighbors[~selected[neighbors]]
+    neighbors = index.nearest(10, points[probes])
+    crosses = ~selected[neighbors]
+    beside, beside_of_link = np.unique(neighbors[crosses], return_inverse=True)
+    tree = KDTree(points)
     inner, outer = (tree.query_ball_point(points[rows], radius, return_length=True) for rows in (probes, beside))
+    # A link is as dense as its thinner end: in many dimensions, neighbors lie far toward the nearest peak.
+    densest_partner = np.zeros_like(outer)
+    np.maximum.at(densest_partner, beside_of_link, inner[np.nonzero(crosses)[0]])
+    outer = np.minimum(outer, densest_partner)
     # Not the very densest of either: those are strays, and lucky counts.
     strays = max(3, len(probes) // 100)
     level = np.sort(outer)[-strays] if len(outer) >= strays else 0

@@ -28,6 +28,13 @@ def test_a_separate_blob_is_real(seed):
     assert check_reality(space, x > (x[:1000].mean() + x[1000:].mean()) / 2).verdict == "real"
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_blob_close_to_a_larger_one_is_no_artifact(seed):
+    points = np.random.default_rng(seed).normal(size=(3000, 3))
+    points[:1000, 0] += 5
+    assert check_reality(space_of(points), points[:, 0] > 2.5).verdict != "artifact"
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_half_of_a_gaussian_is_an_artifact(seed):
     space = space_of(np.random.default_rng(seed).normal(size=(3000, 3)))
