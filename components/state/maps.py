@@ -16,7 +16,7 @@ from .shelf import Offer, Shelf
 
 _PAPER_LARGEST_ALPHA = 0.06
 _LARGEST_K = 600
-_USUAL_LARGEST_RATIO = 0.2
+_SMALLEST_RATIO, _USUAL_LARGEST_RATIO = 0.005, 0.2
 _DRAG_PAUSE_S = 0.04  # a slider that is still moving starts no work
 _FIRST_FRAME_INTERVAL_S = 0.15  # later frames come more slowly: they differ less, and each delays the last
 
@@ -39,7 +39,7 @@ class Maps(param.Parameterized):
     iterations = param.Integer(10, bounds=(0, 20), label="Iterations T", doc="How many steps each source takes.")
     landmark_ratio = param.Number(
         0.08,
-        bounds=(0.005, _USUAL_LARGEST_RATIO),
+        bounds=(_SMALLEST_RATIO, _USUAL_LARGEST_RATIO),
         step=0.005,
         label="Landmark ratio",
         doc="The share of sources that sets the plane of the map; all others are projected onto it.",
@@ -83,7 +83,7 @@ class Maps(param.Parameterized):
         self.param.alpha.bounds = (0, max(_PAPER_LARGEST_ALPHA, round(2 * (settings.alpha or 0), 2)))
         self.param.k.bounds = (1, min(max(_LARGEST_K, settings.k or 0), rows - 1))
         self.param.iterations.bounds = (0, max(20, settings.iterations))
-        self.param.landmark_ratio.bounds = (0.005, max(_USUAL_LARGEST_RATIO, settings.landmark_ratio))
+        self.param.landmark_ratio.bounds = (_SMALLEST_RATIO, max(_USUAL_LARGEST_RATIO, settings.landmark_ratio))
         self._moving_sliders = True
         try:
             self.param.update(vars(settings) | {"k": min(settings.k or 1, rows - 1)})

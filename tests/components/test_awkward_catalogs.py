@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from components.state.rows import Rows
+from sharc_viz.figures.paper import WIDTHS_MM
 
 
 def ordinary(rows=400):
@@ -50,7 +51,7 @@ def test_it_is_mapped_described_and_exported(name, new_session, tmp_path):
         session.settle()
     scene = session.map_scene(session.maps.shown, session.classifier.result)
     session.exports.offer_figure("Map", (scene, scene.framing(300, 200)))
-    session.exports.figure("Map", ".png", 88)
+    session.exports.figure("Map", ".png", WIDTHS_MM["one column"])
     assert session.settle().exports.written.suffix == ".png"
     assert not [notice.text for notice in notices if notice and notice.text.startswith("This step failed")]
 
